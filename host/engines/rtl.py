@@ -1,5 +1,7 @@
 """The simulated hardware as an engine."""
 
+from typing import Any
+
 from ...golden.formats.frames import Size
 from ...golden.parameters import Parameters
 from ..driver import Driver
@@ -15,17 +17,24 @@ class RtlEngine(Driver):
         self, parameters: Parameters, size: Size, hardware: Hardware, waveform: Waveform | None
     ) -> None:
         hardware.config(parameters).check_fits(size)
-        self._hardware = hardware
+        self._hardware, self._earlier_cycles = hardware, 0
         # A waveform cannot pass from one simulation to another, so that one has it from the start.
-        self._has_filter = parameters["cleanup"] != "off" or waveform is not None
-        build = {} if self._has_filter else {"cleanup": False}
+        build = {} if parameters["cleanup"] != "off" or waveform else {"cleanup": False}
         link = SimulatedLink(parameters.model, hardware, waveform=waveform, **build)
         super().__init__(link, parameters, size)
 
     def configure(self, parameters: Parameters) -> None:
-        if parameters["cleanup"] != "off" and not self._has_filter:
-            learnt = self.snapshot()
-            self.close()
-            self.__init__(parameters, self.size, self._hardware, None)
-            self.restore(learnt)
+        if parameters["cleanup"] != "off" and not self.fields("build")["cleanup"]:
+            self._move_to(SimulatedLink(parameters.model, self._hardware))
         super().configure(parameters)
+
+    def report(self) -> dict[str, Any]:
+        report = super().report()
+        return report | {"cycles": self._earlier_cycles + report["cycles"]}
+
+    def _move_to(self, link: SimulatedLink) -> None:
+        learnt, self._earlier_cycles = self.snapshot(), self.report()["cycles"]
+        self.link.close()
+        self.link = link
+        self.resize(self.size)
+        self.restore(learnt)
