@@ -15,7 +15,7 @@ from ..golden.formats.passes import Pass
 from ..golden.parameters import Parameters
 from ..golden.parameters.objects import check_zones, tracker_settings
 from ..golden.tracker import Tracker
-from .engines import ENGINES, Board, Engine, Waveform, open_engine
+from .engines import Board, Engine, Waveform, check_engine, open_engine
 from .hardware import Hardware
 from .model_file import SavedModel, read_model, training_parameters, write_model
 from .observation import Observation
@@ -41,11 +41,7 @@ class Segmenter:
         waveform: Waveform | None = None,
         **parameters: object,
     ) -> None:
-        if engine not in ENGINES:
-            raise InputError(f"there is no engine {engine!r}; choose {' or '.join(ENGINES)}")
-        if engine == "golden" and (hardware or waveform):
-            unused = "hardware options" if hardware else "a waveform"
-            raise InputError(f"the golden engine has no use for {unused}; choose the rtl engine")
+        check_engine(engine, hardware, waveform)
         if channels not in ("bgr", "rgb"):
             raise InputError(f"channels must be 'bgr' or 'rgb', not {channels!r}")
         self._parameters = self._trained_with = Parameters(model, parameters)
@@ -107,7 +103,7 @@ class Segmenter:
             raise InputError(f"the frame is {size}, but the model is of {self._size}; scale it")
         result = (self._engine or self._open(size)).process(pixels, blobs=blobs)
         if result.pass_ is Pass.SEED:
-            self._trained_with, self._tracker = self._parameters, None
+            self._trained_with, self._tracker, self._scene_change = self._parameters, None, False
         self._elapsed += 1
         self._scene_change |= result.scene_change
         return result
@@ -180,9 +176,8 @@ class Segmenter:
         self._check_open()
         check_size(size)
         check_zones(self._parameters, size)
-        hardware = self._hardware or Hardware()
         self._engine = open_engine(
-            self._engine_name, self._parameters, size, hardware, self._waveform
+            self._engine_name, self._parameters, size, self._hardware, self._waveform
         )
         self._size = size
         return self._engine

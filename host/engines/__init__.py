@@ -11,9 +11,19 @@ from ..links.waveform import Waveform
 from .engine import Engine
 from .golden import GoldenEngine
 
-__all__ = ["ENGINES", "Board", "Engine", "Waveform", "open_engine"]
+__all__ = ["ENGINES", "Board", "Engine", "Waveform", "check_engine", "open_engine"]
 
 ENGINES = ("golden", "rtl", "board")
+
+
+def check_engine(name: str, hardware: Hardware | Board | None, waveform: Waveform | None) -> None:
+    if name not in ENGINES:
+        raise InputError(f"there is no engine {name!r}; choose {' or '.join(ENGINES)}")
+    if (name == "board") != isinstance(hardware, Board):
+        raise InputError("engine='board' and hardware=Board(port) go together; give both")
+    if (name == "golden" and hardware) or (name != "rtl" and waveform):
+        unused = "a waveform" if waveform else "hardware options"
+        raise InputError(f"the {name} engine has no use for {unused}; choose the rtl engine")
 
 
 def open_engine(
@@ -23,10 +33,9 @@ def open_engine(
     hardware: Hardware | Board | None = None,
     waveform: Waveform | None = None,
 ) -> Engine:
+    check_engine(name, hardware, waveform)
     if name == "golden":
         return GoldenEngine(parameters, size)
-    if (name == "board") != isinstance(hardware, Board) or (name == "board" and waveform):
-        raise InputError("the board engine, and no other, takes a `Board`; and it has no waveform")
     if isinstance(hardware, Board):
         return _open_board(hardware, parameters, size)
     from .rtl import RtlEngine  # Only hardware needs Amaranth, which is slow to load.

@@ -5,7 +5,7 @@ from bgseg.golden.core import Core
 from bgseg.golden.formats.frames import CLASS_GREYS, Size
 from bgseg.golden.formats.models import FORMATS
 from bgseg.golden.parameters import Parameters
-from bgseg.host import Hardware, InputError, Segmenter
+from bgseg.host import Board, Hardware, InputError, Segmenter
 from bgseg.host.pictures import luma
 from support.clips import story
 
@@ -65,7 +65,10 @@ def test_bad_frame_is_refused_and_changes_nothing(frame, cause):
 
 @pytest.mark.parametrize(
     "options",
-    [{"model": "x"}, {"engine": "x"}, {"hardware": Hardware()}, {"channels": "x"}, {"x": 1}],
+    [
+        *({"model": "x"}, {"engine": "x"}, {"channels": "x"}, {"x": 1}),
+        *({"hardware": Hardware()}, {"engine": "board"}, {"engine": "rtl", "hardware": Board("x")}),
+    ],
 )
 def test_bad_option_is_refused_at_once(options):
     with pytest.raises(InputError):
