@@ -26,10 +26,13 @@ def crc(classes: Image, lanes: int) -> int:
     return zlib.crc32(pack_classes(classes, lanes).astype("<u2" if lanes == 8 else "u1").tobytes())
 
 
-def summary(result: Result, lanes: int) -> dict[str, int]:
+def class_counts(result: Result) -> dict[str, int]:
     """By register."""
-    counts = {
+    return {
         f"last_frame_{kind.name.lower()}": int(np.count_nonzero(result.classes == kind))
         for kind in PixelClass
     }
-    return counts | {"last_frame_crc": crc(result.classes, lanes)}
+
+
+def summary(result: Result, lanes: int) -> dict[str, int]:
+    return class_counts(result) | {"last_frame_crc": crc(result.classes, lanes)}

@@ -20,10 +20,7 @@ from .boxes import (
 from .formats.blobs import Blob
 from .formats.frames import Size
 from .formats.tracks import MAX_TRACKS, Box, State, TrackedObject, TrackerSettings
-from .parameters.objects import tracker_settings
 from .track import ONE, Sighting, Track, fits
-
-__all__ = ["Tracker", "tracker_settings"]
 
 _FASTEST = 64 * ONE
 _STRAY_VOTES = 6 * ONE  # What the outline of a speck can gather by chance.

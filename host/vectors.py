@@ -6,7 +6,8 @@ from ..boards.export import Vectors
 from ..golden.core import Core
 from ..golden.formats import registers
 from ..golden.formats.fields import pack
-from ..golden.formats.frames import CLASS_GREYS, MIN_SIZE, Image, PixelClass, Size
+from ..golden.formats.frames import CLASS_GREYS, MIN_SIZE, Image, Size
+from ..golden.outlet import class_counts
 from ..hdl.config import CoreConfig
 
 _WIDTH = 19  # Odd, so that lines end within a beat.
@@ -65,10 +66,7 @@ def golden_vectors(config: CoreConfig, video: str) -> Vectors:
             **size._asdict(),
             "frames": len(frames),
             "damaged_frames": 0,
-            **{
-                f"last_frame_{kind.name.lower()}": int(np.count_nonzero(last.classes == kind))
-                for kind in PixelClass
-            },
+            **class_counts(last),
             "blobs_waiting": len(last.blobs),
         },
     )

@@ -11,7 +11,7 @@ from bgseg.golden.formats.models import FORMATS
 from bgseg.golden.formats.registers import QUEUED_BLOBS
 from bgseg.golden.formats.tracks import MAX_TRACKS, MAX_ZONES, Box, State
 from bgseg.golden.parameters import Parameters
-from bgseg.golden.tracker import tracker_settings
+from bgseg.golden.parameters.objects import tracker_settings
 from bgseg.host import Segmenter
 from bgseg.host.demo import Scene
 from support.trackers import Step, program, run_c, run_golden  # noqa: F401 (a fixture)

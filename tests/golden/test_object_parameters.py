@@ -3,7 +3,7 @@ import pytest
 from bgseg.golden.errors import InputError
 from bgseg.golden.formats.tracks import Box
 from bgseg.golden.parameters import Parameters
-from bgseg.golden.tracker import tracker_settings
+from bgseg.golden.parameters.objects import tracker_settings
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from bgseg.golden.formats.frames import Size
 from bgseg.golden.formats.tracks import MAX_TRACKS, Box, State
 from bgseg.golden.parameters import Parameters
-from bgseg.golden.tracker import tracker_settings
+from bgseg.golden.parameters.objects import tracker_settings
 from support.stories import Actor, person, steps_of, thing
 from support.trackers import program, run_c, run_golden  # noqa: F401 (a fixture)
 

@@ -16,7 +16,8 @@ from bgseg.golden.formats.beats import beats_per_frame
 from bgseg.golden.formats.models import DEFAULT_MODEL
 from bgseg.golden.framer import Beats
 from bgseg.golden.parameters import Parameters
-from bgseg.golden.tracker import Tracker, tracker_settings
+from bgseg.golden.parameters.objects import tracker_settings
+from bgseg.golden.tracker import Tracker
 from bgseg.host.cli import options
 from bgseg.host.hardware import Hardware
 from bgseg.host.links.simulated import SimulatedLink
