@@ -41,7 +41,7 @@ class Parameter:
         if isinstance(self.default, bool):
             return "true or false"
         kind = "a whole number" if isinstance(self.default, int) else "a number"
-        return f"{kind} from {self.limits[0]:g} to {self.limits[1]:g}"
+        return f"{kind} from {self.limits[0]} to {self.limits[1]}"
 
     def parse(self, given: object) -> Value:
         """Check a value, or the text of one."""
@@ -88,9 +88,8 @@ class Setting:
 
         if choices:
             largest = len(choices) - 1
-            meaning = (
-                parameter.meaning + " " + ", ".join(f"{i}: {c}" for i, c in enumerate(choices))
-            )
+            codes = ", ".join(f"{code}: {choice}" for code, choice in enumerate(choices))
+            meaning = f"{parameter.meaning} {codes}."
         else:
             largest = 1 if isinstance(parameter.default, bool) else int(parameter.limits[1])
             meaning = parameter.meaning
