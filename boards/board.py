@@ -4,17 +4,17 @@ Whatever a file gives that reaches a script or a command is first held to a stri
 """
 
 import re
-import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from amaranth.utils import exact_log2
 
 from ..golden.errors import InputError
 from ..hdl.memory.chips import CHIPS, Chip
 from .families import FAMILIES, Family
+from .toml_file import Table, read_toml
 
 CATALOG = {path.stem: path for path in sorted(Path(__file__).with_name("catalog").glob("*.toml"))}
 
@@ -106,73 +106,14 @@ def load_board(name: str) -> Board:
             f"there is no board or file called {name}; name one of {', '.join(CATALOG)}, "
             "or your own .toml file"
         )
+    top = Table(read_toml(path))
     try:
-        return _board(path.stem, _Table(tomllib.loads(path.read_text("utf-8-sig"))))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f'{path}: {error}; write each line as name = "text"') from error
+        return _board(path.stem, top)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
 
-class _Table:
-    """Hands out values by type, and remembers which were asked for."""
-
-    def __init__(self, values: dict[str, Any], name: str = "") -> None:
-        self._values, self._prefix = values, f"{name}." if name else ""
-        self._known: dict[str, None] = {}
-
-    def has(self, key: str) -> bool:
-        self._known[key] = None
-        return key in self._values
-
-    def get(self, key: str, what: str, *kinds: type, default: Any = None) -> Any:
-        if not self.has(key):
-            if default is None:
-                raise InputError(f"{self._prefix}{key} is missing; give {what}")
-            return default
-        if type(value := self._values[key]) not in kinds:
-            raise self.wrong(key, what)
-        return value.strip() if isinstance(value, str) else value
-
-    def table(self, key: str) -> "_Table":
-        return _Table(self.get(key, f"a table, [{key}]", dict), key)
-
-    def text(self, key: str, what: str, pattern: re.Pattern[str], default: Any = None) -> str:
-        text = self.get(key, what, str, default=default)
-        if text != default and not pattern.fullmatch(text):
-            raise self.wrong(key, what)
-        return text
-
-    def number(self, key: str, low: int, high: int, *kinds: type, default: Any = None) -> Any:
-        what = f"a number from {low} to {high}"
-        if not low <= (number := self.get(key, what, int, *kinds, default=default)) <= high:
-            raise self.wrong(key, what)
-        return number
-
-    def pins(self, key: str, counts: range) -> tuple[str, ...]:
-        count = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
-        what = 'one pin, such as "A8"' if count == "1" else f'{count} pins, such as "A8 B9 ..."'
-        given = self.get(key, what, str, int, list)
-        text = " ".join(map(str, given)) if isinstance(given, list) else str(given)
-        pins = [_PIN.fullmatch(word) for word in text.upper().replace(",", " ").split()]
-        if len(pins) not in counts or not all(pins):
-            raise self.wrong(key, what)
-        return tuple(pin[1] for pin in pins if pin)
-
-    def wrong(self, key: str, what: str) -> InputError:
-        return InputError(f"{self._prefix}{key} must be {what}, not {self._values[key]!r}")
-
-    def refuse_the_rest(self) -> None:
-        for key in self._values:
-            if key not in self._known:
-                raise InputError(
-                    f"{self._prefix}{key} means nothing here; the keys are {', '.join(self._known)}"
-                )
-
-
-def _board(name: str, top: _Table) -> Board:
+def _board(name: str, top: Table) -> Board:
     devices = "a part such as " + ", ".join(f"{f.example} ({f.name})" for f in FAMILIES)
     device = top.get("device", devices, str).upper()
     family = next((each for each in FAMILIES if each.devices.fullmatch(device)), None)
@@ -210,19 +151,30 @@ def _board(name: str, top: _Table) -> Board:
     return board
 
 
-def _io_standard(table: _Table, family: Family, default: str | None = None) -> str:
+def _io_standard(table: Table, family: Family, default: str | None = None) -> str:
     what = 'a name such as "3.3-V LVTTL" (Intel) or "LVCMOS33" (Lattice)'
     return table.text("io_standard", what, _STANDARDS[family.vendor], default)
 
 
-def _ports(group: str, table: _Table, roles: dict[str, _Role], standard: str) -> Iterator[Port]:
+def _ports(group: str, table: Table, roles: dict[str, _Role], standard: str) -> Iterator[Port]:
     either_way = group in ("button", "leds")
     active_low = either_way and table.get("active_low", "true or false", bool, default=False)
     for key, role in roles.items():
         if table.has(key) or not role.optional:
             name = group if key in ("pin", "pins") else f"{group}_{key}"
-            pins = table.pins(key, role.counts)
+            pins = _pins(table, key, role.counts)
             yield Port(name, role.direction, pins, standard, role.pull_up, active_low)
+
+
+def _pins(table: Table, key: str, counts: range) -> tuple[str, ...]:
+    count = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
+    what = 'one pin, such as "A8"' if count == "1" else f'{count} pins, such as "A8 B9 ..."'
+    given = table.get(key, what, str, int, list)
+    text = " ".join(map(str, given)) if isinstance(given, list) else str(given)
+    pins = [_PIN.fullmatch(word) for word in text.upper().replace(",", " ").split()]
+    if len(pins) not in counts or not all(pins):
+        raise table.wrong(key, what)
+    return tuple(pin[1] for pin in pins if pin)
 
 
 def _check_pins_differ(ports: list[Port]) -> None:

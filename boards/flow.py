@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from .design import Design
+from .files import Files
 
 PRODUCTS = "output_files"
 """The folder of a project where tools leave `top.*`: bitstreams, reports and `top.log`."""
@@ -22,7 +23,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Project:
-    files: dict[str, str]  # By relative path.
+    files: Files
     resources: dict[str, int] = field(default_factory=dict)  # What is known without the tools.
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from ..boards import sdram_timing
 from ..boards.board import Board
 from ..boards.design import Design
+from ..boards.files import write_files
 from ..boards.flow import PRODUCTS, Flow, Outcome
 from ..boards.intel.computer import CPUS, GENERATED, Computer
 from ..boards.intel.flow import IntelFlow
@@ -24,6 +25,7 @@ from ..golden.parameters import Parameters
 from ..golden.parameters.objects import check_zones
 from ..hdl.config import VGA, CoreConfig
 from ..hdl.system import SystemConfig
+from .overrides import overruled
 from .result_folder import result_folder
 
 DEFAULT_CLOCK_MHZ = 100.0
@@ -70,9 +72,7 @@ def build_system(
     project = flow.project(pattern.signature(core.parameters, core.size))
 
     with result_folder(folder, PATTERNS) as new:
-        for name, text in project.files.items():
-            (new / name).parent.mkdir(parents=True, exist_ok=True)
-            (new / name).write_text(text, "utf-8", newline="\n")
+        write_files(new, project.files)
         for stale in (folder / PRODUCTS).glob("top.*"):
             stale.unlink()
     outcome = Outcome()
@@ -104,7 +104,7 @@ def build_system(
         "failure": outcome.failure,
         "missing": flow.missing,
         "next": flow.by_hand if flow.missing else None,
-        "warnings": list(_warnings(design)),
+        "warnings": [*overruled(core.parameters, choices.overrides), *_warnings(design)],
     }
 
 
@@ -128,6 +128,8 @@ def design_for(board: Board, choices: Choices) -> Design:
         cleanup=not choices.cpu or parameters["cleanup"] != "off",  # A CPU needs its block RAM.
     )
     check_zones(core.parameters, core.size)
+    if not choices.cpu and (parameters["zones"] or parameters["ignore_zones"]):
+        raise InputError("zones are for the CPU's tracker; add --cpu, or drop them")
     if choices.cpu and not choices.labeller:
         raise InputError("the CPU tracks the labeller's blobs; drop --cpu or --no-labeller")
     system = SystemConfig(

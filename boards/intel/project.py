@@ -1,12 +1,8 @@
 """A Quartus project's files. Every path in them is relative."""
 
-from pathlib import Path
-from typing import Any
-
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from .. import sdram_timing
 from ..design import Design
+from ..files import Files, templates_beside
 from ..flow import PRODUCTS
 from ..top import Clocks
 from .computer import Computer
@@ -14,6 +10,7 @@ from .top import pll_output
 
 BITSTREAM = f"{PRODUCTS}/top.sof"
 BITSTREAMS = (BITSTREAM, f"{PRODUCTS}/top.pof")  # A MAX 10 gets one for its flash too.
+_TEMPLATES = templates_beside(__file__)
 
 
 def programmer_arguments(design: Design) -> list[str]:
@@ -27,7 +24,7 @@ def clock_names(design: Design) -> dict[str, str]:
     return names | {"camera": "camera_pclk"}
 
 
-def scripts(design: Design, computer: Computer | None) -> dict[str, str]:
+def scripts(design: Design, computer: Computer | None) -> Files:
     *options, operation = programmer_arguments(design)
     context = {
         "board": design.board,
@@ -43,22 +40,14 @@ def scripts(design: Design, computer: Computer | None) -> dict[str, str]:
         "sdram_input_delays": sdram_timing.input_delays(design.board.chip, design.pll.core_mhz),
         **_timing_classes(design),
     }
-    files = {
-        name: _render(name, context) for name in ("top.qpf", "top.qsf", "top.sdc", "build.tcl")
-    }
+
+    def render(*names: str) -> Files:
+        return {name: _TEMPLATES.get_template(f"{name}.j2").render(context) for name in names}
+
+    files = render("top.qpf", "top.qsf", "top.sdc", "build.tcl")
     if computer:
-        files |= {"computer.tcl": _render("computer.tcl", context)} | computer.component()
+        files |= render("computer.tcl") | computer.component()
     return files
-
-
-def _render(name: str, context: dict[str, Any]) -> str:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        keep_trailing_newline=True,
-    )
-    return templates.get_template(f"{name}.j2").render(context)
 
 
 def _timing_classes(design: Design) -> dict[str, list[str]]:

@@ -16,10 +16,8 @@ from .output import describe, report, warn
 @options.output_option(required=True, help="Folder for the project and the bitstream.")
 @options.model_option()
 @options.parameter_options
-@click.option(
-    "--size", type=options.parse_size, metavar="WxH", help="At reset.  [default: 640x480]"
-)
-@click.option("--max-width", type=int, metavar="N", help="Widest frame.  [default: that of --size]")
+@options.reset_size_option
+@options.max_width_option
 @click.option("--labeller/--no-labeller", default=True, help="Find blobs.  [default: yes]")
 @click.option("--cpu", type=click.Choice(["nios2", "niosv"]), help="Add a CPU that raises alarms.")
 @click.option("--clock-mhz", type=float, metavar="F", help="Core and SDRAM clock.  [default: 100]")

@@ -28,7 +28,7 @@ def demo(
     overrides: dict[str, object],
     hardware: Hardware | None,
     as_json: bool,
-) -> None:
+) -> int:
     """Run a generated scene through the RTL and its memory, checked against the golden model.
 
     Each model gets a folder, with what `bgseg run` writes. The first run compiles the simulator.
@@ -46,10 +46,8 @@ def demo(
         for parameters in chosen:
             folder = new / parameters.model
             folder.mkdir()
-            label, warnings = (
-                f"{parameters.model} model in the RTL",
-                overruled(parameters, overrides),
-            )
+            label = f"{parameters.model} model in the RTL"
+            warnings = overruled(parameters, overrides)
             with progress(label, scene.frames, compiles=True) as advance:
                 runs.append(checked_run(scene, parameters, hardware, folder, advance, warnings))
 
@@ -61,7 +59,8 @@ def demo(
     report(as_json, {"passed": passed, "runs": runs}, lines)
     if not passed:
         click.echo("bgseg: the RTL differs from the golden model; run `bgseg regress`", err=True)
-        click.get_current_context().exit(CHECK_FAILED)
+        return CHECK_FAILED
+    return 0
 
 
 def _lines(run: Mapping[str, Any], folder: Path) -> Iterator[str]:

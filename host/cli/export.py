@@ -12,10 +12,12 @@ from ...golden.errors import InputError
 from ...golden.formats.frames import Size
 from ...golden.formats.models import DEFAULT_MODEL
 from ...golden.parameters import Parameters
+from ...golden.parameters.objects import check_zones
 from ...hdl.config import VGA, CoreConfig
 from ..hardware import Hardware
+from ..overrides import overruled
 from . import options
-from .output import describe, report
+from .output import describe, report, warn
 
 if TYPE_CHECKING:
     from ...boards.export import Export
@@ -29,7 +31,7 @@ def _bytes(text: str) -> int:
         r"(?:0x([0-9a-f]+)|([0-9]+))([kmg]?)", text.strip().lower().replace("_", "")
     )
     if not match:
-        raise ValueError(f"write it as 0x2000000 or 32M, not {text!r}.")
+        raise click.BadParameter(f"write it as 0x2000000 or 32M, not {text!r}.")
     number = int(match[1], 16) if match[1] else int(match[2])
     return number << {"": 0, "k": 10, "m": 20, "g": 30}[match[3]]
 
@@ -44,10 +46,8 @@ def _bytes(text: str) -> int:
     show_default=True,
     help="Intel's video protocol, or the University Program's bare packets.",
 )
-@click.option(
-    "--size", type=options.parse_size, metavar="WxH", help=f"Frame size at reset.  [default: {VGA}]"
-)
-@click.option("--max-width", type=int, metavar="N", help="Widest frame.  [default: that of --size]")
+@options.reset_size_option
+@options.max_width_option
 @options.model_option()
 @options.parameter_options
 @options.hardware_options
@@ -79,6 +79,7 @@ def export(
     """Write the core for a system of your own: Verilog, Platform Designer components, the HAL
     driver, an application, and a self-checking bench."""
     from ...boards import export as parts
+    from ...boards.files import write_files
     from ...firmware.sources import sources
     from ...hdl.avalon.shared_sdram import agent_bytes
     from ..result_folder import result_folder
@@ -92,6 +93,7 @@ def export(
         max_width=size.width if max_width is None else max_width,
         memory_bytes=_LARGEST_WINDOW,
     )
+    check_zones(config.parameters, size)
     if memory_base is not None and hardware.memory == "avalon":
         window = parts.Window(memory_base, reserved=True)
         memory_bytes = _least_window(config) if memory_bytes is None else memory_bytes
@@ -111,11 +113,12 @@ def export(
         **parts.core_files(chosen),
     }
     with result_folder(output, list(files)) as new:
-        for path, text in files.items():
-            (new / path).parent.mkdir(parents=True, exist_ok=True)
-            (new / path).write_text(text, encoding="utf-8")
+        write_files(new, files)
 
-    summary = _summary(chosen, hardware) | {"files": sorted(files)}
+    warnings = overruled(config.parameters, overrides)
+    for warning in warnings:
+        warn(warning)
+    summary = _summary(chosen, hardware) | {"files": sorted(files), "warnings": warnings}
     report(as_json, summary, _lines(chosen, summary, output))
 
 

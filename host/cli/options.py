@@ -2,18 +2,19 @@
 
 import functools
 import re
-import tomllib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...boards.toml_file import read_toml
 from ...golden.errors import InputError
-from ...golden.formats.frames import MAX_SIZE, MIN_SIZE, Size
+from ...golden.formats.frames import Size, check_size
 from ...golden.formats.models import DEFAULT_MODEL, FORMATS
 from ...golden.formats.serial import DEFAULT_BAUD
 from ...golden.parameters import Parameters, parameters_of
+from ...hdl.config import VGA
 from ..hardware import Hardware
 from ..links.board import Board
 
@@ -37,20 +38,23 @@ def _group(argument: str, combine: Command, **options: Decorator) -> Decorator:
     return decorate
 
 
-def parse_size(text: str) -> Size:
+def _size(text: str) -> Size:
     match = re.fullmatch(r"\s*(\d+)\s*[x\N{MULTIPLICATION SIGN}]\s*(\d+)\s*", text.lower())
     if not match:
-        raise ValueError(f"write it as 320x240, not {text!r}.")
-    size = Size(int(match[1]), int(match[2]))
-    if not all(low <= n <= high for low, n, high in zip(MIN_SIZE, size, MAX_SIZE, strict=True)):
-        raise ValueError(f"{size} is outside {MIN_SIZE} to {MAX_SIZE}.")
+        raise click.BadParameter(f"write it as 320x240, not {text!r}.")
+    return Size(int(match[1]), int(match[2]))
+
+
+def _checked_size(_context: object, _option: object, size: Size | None) -> Size | None:
+    if size:
+        check_size(size)
     return size
 
 
 def _span(text: str) -> tuple[int, int]:
     match = re.fullmatch(r"(\d{1,18}):(\d{1,18})", text.strip())
     if not match or int(match[1]) > int(match[2]):
-        raise ValueError(f"write the first and the last as 1000:2000, not {text!r}.")
+        raise click.BadParameter(f"write the first and the last as 1000:2000, not {text!r}.")
     return int(match[1]), int(match[2])
 
 
@@ -62,16 +66,7 @@ def _overrides(assignments: Sequence[str], config: Path | None) -> dict[str, obj
             raise InputError(f"--set takes NAME=VALUE, not {assignment!r}")
         if given.setdefault(name, value) != value:
             raise InputError(f"--set gives {name} two values; keep one")
-    return (_read_config(config) if config else {}) | given
-
-
-def _read_config(path: Path) -> dict[str, object]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from error
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path}: {error}; write each line as `name = value`") from error
+    return (read_toml(config) if config else {}) | given
 
 
 def _hardware(**options: Any) -> Hardware | None:
@@ -92,8 +87,13 @@ def _waveform(vcd: Path | None, cycles: tuple[int, int] | None) -> Any:
 
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-size_option = click.option(
-    "--size", type=parse_size, metavar="WxH", help="Scale the input to this."
+_size_option = functools.partial(
+    click.option, "--size", type=_size, callback=_checked_size, metavar="WxH"
+)
+size_option = _size_option(help="Scale the input to this.")
+reset_size_option = _size_option(help=f"Frame size at reset.  [default: {VGA}]")
+max_width_option = click.option(
+    "--max-width", type=int, metavar="N", help="Widest frame.  [default: that of --size]"
 )
 frames_option = click.option(
     "--frames", type=click.IntRange(min=1), metavar="N", help="Stop after N frames."

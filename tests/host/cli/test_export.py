@@ -71,6 +71,7 @@ def test_a_name_that_some_tool_would_misread_is_refused(tmp_path, name):
         ("--chip IS42S16160G-7 --memory-width 32", "16 bits wide"),
         ("--clock-mhz 200", "cannot run at 200"),
         ("--video hdmi", "vip"),
+        ("--set zones=0,0,640,479", "not inside the frame"),
         ("--memory-base 0x1000", "--memory avalon"),
         ("--memory avalon --memory-bytes 8M", "--memory-base"),
         ("--memory avalon --memory-base 0x1234", "page"),
@@ -82,6 +83,12 @@ def test_a_name_that_some_tool_would_misread_is_refused(tmp_path, name):
 def test_bad_options_are_refused(tmp_path, options, says):
     assert says in refused("export", "-o", tmp_path / "ip", *options.split())
     assert not (tmp_path / "ip").exists()
+
+
+@pytest.mark.slow
+def test_a_raised_hold_gets_a_warning(tmp_path):
+    summary = succeeds("export", "-o", tmp_path, "--size", "32x16", "--set", "hold_frames=100")
+    assert "from 100 to 1500" in summary["warnings"][0]
 
 
 @pytest.mark.slow

@@ -1,0 +1,65 @@
+"""The TOML files that users write."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from ..golden.errors import InputError
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8, as TOML must be; save it as UTF-8") from error
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(
+            f'{path}: {error}; write each line as `name = value`, with text in "quotes"'
+        ) from error
+
+
+class Table:
+    """Hands out values by type, and remembers which were asked for."""
+
+    def __init__(self, values: dict[str, Any], name: str = "") -> None:
+        self._values, self._prefix = values, f"{name}." if name else ""
+        self._known: dict[str, None] = {}
+
+    def has(self, key: str) -> bool:
+        self._known[key] = None
+        return key in self._values
+
+    def get(self, key: str, what: str, *kinds: type, default: Any = None) -> Any:
+        if not self.has(key):
+            if default is None:
+                raise InputError(f"{self._prefix}{key} is missing; give {what}")
+            return default
+        if type(value := self._values[key]) not in kinds:
+            raise self.wrong(key, what)
+        return value.strip() if isinstance(value, str) else value
+
+    def table(self, key: str) -> "Table":
+        return Table(self.get(key, f"a table, [{key}]", dict), key)
+
+    def text(self, key: str, what: str, pattern: re.Pattern[str], default: Any = None) -> str:
+        text = self.get(key, what, str, default=default)
+        if text != default and not pattern.fullmatch(text):
+            raise self.wrong(key, what)
+        return text
+
+    def number(self, key: str, low: int, high: int, *kinds: type, default: Any = None) -> Any:
+        what = f"a number from {low} to {high}"
+        if not low <= (number := self.get(key, what, int, *kinds, default=default)) <= high:
+            raise self.wrong(key, what)
+        return number
+
+    def wrong(self, key: str, what: str) -> InputError:
+        return InputError(f"{self._prefix}{key} must be {what}, not {self._values[key]!r}")
+
+    def refuse_the_rest(self) -> None:
+        for key in self._values:
+            if key not in self._known:
+                raise InputError(
+                    f"{self._prefix}{key} means nothing here; the keys are {', '.join(self._known)}"
+                )
