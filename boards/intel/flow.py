@@ -1,6 +1,5 @@
 """Quartus, where it is installed."""
 
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from . import reports
 from .computer import Computer
 from .memory_blocks import fit
 from .project import BITSTREAM, BITSTREAMS, clock_names, programmer_arguments, scripts
-from .quartus import find_quartus
+from .quartus import find_quartus, tool_in
 from .top import IntelTop
 
 
@@ -64,9 +63,9 @@ class IntelFlow(Flow):
 
     def programmer(self) -> list[str]:
         assert self._shell
-        if not (tool := shutil.which(self._shell.with_name("quartus_pgm"))):
+        if not (tool := tool_in(self._shell.parent, "quartus_pgm")):
             raise InputError(f"--program needs quartus_pgm in {self._shell.parent}; install it")
-        return [str(tool), *programmer_arguments(self.design)]
+        return [tool, *programmer_arguments(self.design)]
 
 
 def _failure(folder: Path, status: int) -> str | None:

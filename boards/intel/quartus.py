@@ -31,6 +31,11 @@ def version_of(shell: Path) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
+def tool_in(folder: Path, name: str) -> str | None:
+    """Given a whole path, Python 3.11's `which` does not try Windows's suffixes."""
+    return shutil.which(str(folder / name)) or shutil.which(str(folder / f"{name}.exe"))
+
+
 def _under(folder: Path) -> str | None:
-    found = (shutil.which(folder.absolute() / each / "quartus_sh") for each in _BIN_FOLDERS)
-    return next((str(path) for path in found if path), None)
+    found = (tool_in(folder.absolute() / each, "quartus_sh") for each in _BIN_FOLDERS)
+    return next(filter(None, found), None)

@@ -1,6 +1,7 @@
 """The command line. A command's module is imported only when it runs, so help is instant."""
 
 import importlib
+import io
 import json
 import signal
 import sys
@@ -49,6 +50,8 @@ def bgseg() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # Clean up, as for Ctrl-C.
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A Windows pipe cannot hold every file's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         sys.exit(bgseg.main(arguments, "bgseg", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -109,6 +109,7 @@ def test_a_phase_of_zero_gets_a_warning_and_no_multicycle_path(out):
         ("de0-nano", ["--max-width", "20"], "wider than"),
         ("de0-nano", ["--size", "4096x2160"], "need 70778880 bytes"),
         ("de0-nano", ["--set", "zones=[0,0,99,9]"], "not inside the frame"),
+        ("de0-nano", ["--set", "ignore_zones=[0,0,9,9]"], "add --cpu"),
         ("de0-nano", ["--cpu", "nios2", "--no-labeller"], "drop --cpu or --no-labeller"),
         ("ulx3s", ["--cpu", "nios2"], "--cpu is for Intel boards"),
         ("ulx3s", ["--quartus", "."], "--quartus is for Intel boards"),
@@ -142,6 +143,19 @@ def test_quartus_compiles_and_programs(out, tmp_path):
     quartus.stand_in(root / "bin/quartus_pgm", "echo 'Error (213013): no cable'; echo bye; exit 3")
     summary, why = fails(*command(out, "--quartus", root, "--program"))
     assert summary["bitstream"] and not summary["programmed"] and "no cable" in why
+
+
+def test_quartus_is_found_as_windows_lays_it_out(out, tmp_path):
+    root = quartus.install(tmp_path)
+    for tool in list((root / "bin").rename(root / "bin64").iterdir()):
+        tool.rename(tool.with_suffix(".exe"))
+    assert succeeds(*command(out, "--quartus", root, "--program"))["programmed"]
+
+
+@pytest.mark.slow
+def test_a_raised_hold_gets_a_warning(out):
+    summary = succeeds(*command(out, "--model", "adaptive", "--set", "hold_frames=100"))
+    assert "hold_frames was raised from 100" in summary["warnings"][0]
 
 
 def test_the_option_comes_before_the_variable_and_that_before_the_path(out, tmp_path, monkeypatch):

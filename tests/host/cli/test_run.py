@@ -204,6 +204,12 @@ def test_frames_are_not_kept(tmp_path):
     assert peak < 120 * frame.nbytes
 
 
+def test_a_name_that_the_output_cannot_spell_is_escaped(clip, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # As for a pipe on Windows.
+    command = [*PROGRAM, "run", clip.rename("\u5927"), "-o", "out", *SHORT]
+    assert subprocess.check_output(command).startswith(rb"\u5927: 16 frames")
+
+
 def test_help_imports_nothing_heavy():
     code = "import atexit, sys; atexit.register(lambda: print(*sys.modules)); " + PROGRAM[-1]
     words = subprocess.check_output([sys.executable, "-c", code, "--help"], text=True).split()
