@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ...golden.core import Snapshot
 from ...golden.formats.frames import Size
 from ...golden.framer import Beats
 from ...golden.parameters import Parameters
@@ -39,12 +40,19 @@ class Reload:
     """Save the model through the registers, forget it, and load it again."""
 
 
-Step = Send | Configure | Resize | Retrain | Reload
+@dataclass(frozen=True)
+class Load:
+    """Carry on from a state that the golden model has reached."""
+
+    snapshot: Snapshot
+
+
+Step = Send | Configure | Resize | Retrain | Reload | Load
 
 
 @dataclass(frozen=True)
 class Case:
-    """The same case always gives the same run, clock for clock."""
+    """The same case always gives the same run, clock for clock. Workers get it pickled."""
 
     name: str
     script: Callable[["Case"], Iterator[Step]]
@@ -55,6 +63,7 @@ class Case:
     frames: int | None = None  # Stop after this many.
     length: int | None = None  # In frames, if known: for a progress bar.
     source: Path | None = None  # The clip, if it plays one.
+    first_frame: int = 1  # Of the clip. The golden model alone takes those before.
     overrides: Mapping[str, object] = field(default_factory=dict)  # What the user set.
     warnings: tuple[str, ...] = ()  # The clip's.
 

@@ -2,22 +2,22 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ...golden import framer, outlet
-from ...golden.core import Core, Result
+from ...golden.core import Core, Result, Snapshot
 from ...golden.errors import CheckError
-from ...golden.formats.beats import beats_per_frame, beats_per_line, unpack_classes
+from ...golden.formats.beats import beats_per_frame, beats_per_line, to_lanes, unpack_classes
 from ...golden.formats.frames import PixelClass
 from ...golden.formats.registers import PAGE_BYTES, REGISTERS
 from ..driver import Driver
 from ..links.link import Received
 from ..links.simulated import SimulatedLink
 from ..links.waveform import Waveform
-from .case import Case, Configure, Reload, Resize, Retrain, Send, Step
+from .case import Case, Configure, Load, Reload, Resize, Retrain, Send, Step
 
 
 @dataclass
@@ -107,6 +107,16 @@ class Checker:
                 self.driver.retrain()
                 self.link.bench.set_memory_bytes(self._buffer(), np.zeros(PAGE_BYTES))
                 self.driver.restore(saved)
+            case Load(snapshot):
+                self._load(snapshot)
+
+    def _load(self, snapshot: Snapshot) -> None:
+        """The words go in by the memory's back door: the registers take many frames' time."""
+        words = to_lanes(snapshot.words, self.driver.lanes).ravel()
+        words = words.astype(f"<u{self.driver.word_bits(snapshot.state) // 8}")
+        self.link.bench.set_memory_bytes(self._buffer(), words.view(np.uint8))
+        self.driver.restore(replace(snapshot, words=snapshot.words[:1]))
+        self.golden.restore(snapshot)
 
     def _send(self, step: Send) -> None:
         self.link.source.idle, self.link.sink.stall = step.idle, step.stall

@@ -13,21 +13,11 @@ from ...golden.framer import Beats
 from ...golden.parameters import Parameters, parameters_of
 from ..demo.scene import Scene
 from ..run import frames_of_training
-from ..video import open_clip
 from .case import Case, Configure, Reload, Resize, Retrain, Send, Step
 
 Random = np.random.Generator
 
 _LINGER = 2 * HOLD_TICKS + 6  # Frames: past a hold whose ticks take two each.
-
-
-def clip(case: Case) -> Iterator[Step]:
-    """A user's footage. Pauses cost cycles, so only one frame in eight has them."""
-    random = case.random()
-    assert case.source
-    for frame in open_clip(case.source, case.size, case.frames):
-        beats = Beats.of(frame, case.hardware.lanes)
-        yield _hesitant(beats, random) if random.random() < 1 / 8 else Send(beats)
 
 
 def scene(case: Case) -> Iterator[Step]:
@@ -36,7 +26,7 @@ def scene(case: Case) -> Iterator[Step]:
     story = Scene(case.size, frames=training + 40, seed=case.seed, empty_frames=training)
     for index, frame in enumerate(story):
         dimmed = frame // 3 * 2 if index >= story.frames - 8 else frame
-        yield _hesitant(Beats.of(dimmed, case.hardware.lanes), random)
+        yield hesitant(Beats.of(dimmed, case.hardware.lanes), random)
 
 
 def extremes(case: Case) -> Iterator[Step]:
@@ -47,7 +37,7 @@ def extremes(case: Case) -> Iterator[Step]:
         yield from (Configure(parameters), Retrain())
         frames = _noise(case.size, random)
         for frame in islice(frames, frames_of_training(parameters) + 6):
-            yield _hesitant(Beats.of(frame, case.hardware.lanes), random)
+            yield hesitant(Beats.of(frame, case.hardware.lanes), random)
 
 
 def lingering(case: Case) -> Iterator[Step]:
@@ -61,7 +51,7 @@ def lingering(case: Case) -> Iterator[Step]:
         frame[4 : 4 + height, left : left + width] += 90
         if index == training + _LINGER // 2:
             yield Reload()
-        yield _hesitant(Beats.of(frame, case.hardware.lanes), random)
+        yield hesitant(Beats.of(frame, case.hardware.lanes), random)
 
 
 def faults(case: Case) -> Iterator[Step]:
@@ -71,7 +61,7 @@ def faults(case: Case) -> Iterator[Step]:
     kinds = list(FAULTS.values())
     for index in range(frames_of_training(case.parameters) + len(kinds)):
         bad = kinds[index % len(kinds)](next(frames), random)
-        yield _hesitant(_joined(bad, next(frames)), random)
+        yield hesitant(_joined(bad, next(frames)), random)
 
 
 def control(case: Case) -> Iterator[Step]:
@@ -83,7 +73,7 @@ def control(case: Case) -> Iterator[Step]:
 
     def send(count: int) -> Iterator[Step]:
         for frame in islice(frames, count):
-            yield _hesitant(Beats.of(frame, case.hardware.lanes), random)
+            yield hesitant(Beats.of(frame, case.hardware.lanes), random)
 
     for step, count in (
         (Reload(), 3),
@@ -131,7 +121,7 @@ FAULTS = {
 }
 
 
-def _hesitant(beats: Beats, random: Random) -> Send:
+def hesitant(beats: Beats, random: Random) -> Send:
     idle, stall = random.choice([0, 0, 0.1, 0.7], 2).tolist()
     return Send(beats, idle, stall)
 

@@ -8,7 +8,7 @@ from ...golden.formats.frames import MIN_SIZE, Size
 from ...golden.parameters import Parameters
 from ..hardware import Hardware
 from ..video import open_clip
-from . import scripts
+from . import clips, scripts
 from .case import Case
 
 HARDWARE = (
@@ -43,7 +43,7 @@ def cases_of(
     overrides = overrides or {}
     base = Case(
         name=model,
-        script=scripts.clip,
+        script=clips.play,
         parameters=Parameters(model, overrides),
         size=MIN_SIZE,
         hardware=hardware or Hardware(),
