@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+import shutil
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 from ..golden.errors import InputError
+
+_SCRATCH = "building-"  # Then the entry's name. Whoever holds the entry's lock owns the folder.
 
 
 def cached(name: str, ingredients: Iterable[str], build: Callable[[Path], Path]) -> Path:
@@ -22,13 +25,30 @@ def cached(name: str, ingredients: Iterable[str], build: Callable[[Path], Path])
         return entry
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        _clear_killed_builds(folder)
         with FileLock(f"{entry}.lock"):
             if not entry.exists():
-                with TemporaryDirectory(dir=folder, prefix="building-") as scratch:
-                    build(Path(scratch)).replace(entry)
+                _make(entry, build)
     except OSError as error:
         raise InputError(
             f"cannot build the simulator in {folder}: {error.strerror}; "
             "set BGSEG_CACHE to a writable folder with room"
         ) from error
     return entry
+
+
+def _make(entry: Path, build: Callable[[Path], Path]) -> None:
+    scratch = entry.with_name(_SCRATCH + entry.name)
+    shutil.rmtree(scratch, ignore_errors=True)  # The run that we waited for may have been killed.
+    try:
+        scratch.mkdir()
+        build(scratch).replace(entry)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _clear_killed_builds(folder: Path) -> None:
+    for scratch in folder.glob(f"{_SCRATCH}*-*"):
+        lock = folder / f"{scratch.name.removeprefix(_SCRATCH)}.lock"
+        with suppress(Timeout), FileLock(lock, blocking=False):
+            shutil.rmtree(scratch, ignore_errors=True)

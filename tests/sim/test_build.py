@@ -71,6 +71,20 @@ def test_an_interrupted_build_leaves_nothing(cache):
     assert cached("entry", [], write).read_text() == "whole"
 
 
+def test_what_a_killed_build_left_is_cleared_by_the_next_and_a_live_one_is_spared(cache):
+    killed = "import os, bgseg.sim.cache as c; c.cached('killed', [], lambda _: os._exit(9))"
+    subprocess.run([sys.executable, "-c", killed], check=False)
+    assert len(list(cache.glob("building-*"))) == 1
+
+    def live(folder):
+        cached("another", [], write)
+        assert list(cache.glob("building-*")) == [folder]
+        return write(folder)
+
+    cached("live", [], live)
+    assert not list(cache.glob("building-*"))
+
+
 def test_runs_that_start_together_build_once(cache):
     builds, start = [], Barrier(4)
 
