@@ -1,8 +1,10 @@
 """The memories that a bench can give a design. Both start full of garbage."""
 
 import struct
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
+from ctypes import c_double, c_uint64, c_void_p
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..hdl.memory.chips import Chip
@@ -12,8 +14,23 @@ from .native import Native
 COMMANDS = ("nop", "terminate", "read", "write", "activate", "precharge", "refresh", "load_mode")
 
 
-@dataclass(frozen=True)
-class AvalonMemory:
+class _Memory(ABC):
+    _native: Native
+    _handle: int
+
+    def allow(self, *ranges: range) -> None:
+        """From now on the bench fails on an access to any byte of the port but these."""
+        spans = [span for each in ranges for span in self.spans(each.start, len(each))]
+        packed = b"".join(struct.pack("2Q", *span) for span in spans)
+        self._native.library.memory_allow(c_void_p(self._handle), packed, c_uint64(len(spans)))
+
+    @abstractmethod
+    def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
+        """Where in the model's storage these bytes of the port lie: each a start and a length."""
+
+
+@dataclass
+class AvalonMemory(_Memory):
     """Serves the top's `memory`, a `MemoryPort`, and fails on any Avalon rule that it breaks."""
 
     latency: tuple[int, int] = (8, 40)  # From a read to its first word: fewest and most clocks.
@@ -34,15 +51,22 @@ class AvalonMemory:
         allowed = range(size) if self.allowed is None else self.allowed
         window = allowed.start, min(allowed.stop, size)
         settings = struct.pack("6Qd", size, *window, max_burst, *self.latency, self.wait)
-        return native.attach("avalon_attach", "memory", settings)
+        self._native, self._handle = native, native.attach("avalon_attach", "memory", settings)
+        return self._handle
+
+    def delay(self, latency: tuple[int, int], wait: float) -> None:
+        """Changes these two while the bench runs."""
+        replace(self, latency=latency, wait=wait)  # It checks them.
+        self.latency, self.wait = latency, wait
+        arguments = c_void_p(self._handle), *map(c_uint64, latency), c_double(wait)
+        self._native.library.avalon_delay(*arguments)
 
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
-        """Where in the model's storage these bytes of the port lie: each a start and a length."""
         yield address, count
 
 
-@dataclass(frozen=True)
-class SdramChip:
+@dataclass
+class SdramChip(_Memory):
     """A chip on the top's `sdram` pins, behind one pin register each way, that fails on any breach
     of its datasheet."""
 
@@ -59,7 +83,8 @@ class SdramChip:
             *(t.tRRD, t.tWR, t.tMRD, t.tREF, t.power_up, t.power_up_refreshes, chip.refreshes),
             *(chip.banks, chip.rows, chip.columns, chip.data_width),
         )
-        return native.attach("sdram_attach", "sdram", datasheet)
+        self._native, self._handle = native, native.attach("sdram_attach", "sdram", datasheet)
+        return self._handle
 
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
         """The model keeps its bytes in order of bank, row and column."""

@@ -41,11 +41,12 @@ class SimulatedLink(Link):
         """`build` is for other fields of `CoreConfig`."""
         self._hardware, self._waveform = hardware, waveform
         chip = hardware.chip
+        self.memory = SdramChip(chip) if chip else AvalonMemory()
         self.bench = Bench(
             simulated_core(model, hardware, **build),
             clock_mhz=hardware.clock_mhz,
             seed=seed,
-            memory=SdramChip(chip) if chip else AvalonMemory(),
+            memory=self.memory,
             waveform=waveform is not None,
         )
         if waveform:

@@ -27,7 +27,14 @@ public:
           burstcount(bus["burstcount"]), read(bus["read"]), write(bus["write"]),
           writedata(bus["writedata"]), byteenable(bus["byteenable"]),
           waitrequest(bus["waitrequest"]), readdata(bus["readdata"]),
-          readdatavalid(bus["readdatavalid"]), word_bytes(byteenable.width) {}
+          readdatavalid(bus["readdatavalid"]), word_bytes(byteenable.width) {
+        allowed = {{settings.allowed_start, settings.allowed_stop - settings.allowed_start}};
+    }
+
+    void delay(uint64_t min_latency, uint64_t max_latency, double wait) {
+        settings.min_latency = min_latency, settings.max_latency = max_latency;
+        settings.wait = wait;
+    }
 
     void drive(uint64_t cycle) override {
         *waitrequest = random.chance(settings.wait);
@@ -67,12 +74,11 @@ private:
 
     bool enabled(unsigned byte) const { return byteenable.bits[byte / 32] >> byte % 32 & 1; }
 
-    void check_burst() const {
+    void check_burst() {
         if (*burstcount < 1 || *burstcount > settings.max_burst)
             fail("Avalon: burstcount %u is not 1 to %u", *burstcount, unsigned(settings.max_burst));
         if (*address % word_bytes) fail("Avalon: address %#x is not aligned to a word", *address);
-        uint64_t stop = *address + uint64_t(*burstcount) * word_bytes;
-        if (*address < settings.allowed_start || stop > settings.allowed_stop)
+        if (!allows(*address, *burstcount * word_bytes))
             fail("Avalon: a %s of %u words at %#x is outside the allowed addresses",
                  *read ? "read" : "write", *burstcount, *address);
     }

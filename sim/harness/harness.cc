@@ -117,11 +117,17 @@ EXPORT void registers_access(Bench *bench, RegisterHost *host, bool writing, uin
 EXPORT Memory *avalon_attach(Bench *bench, const char *name, AvalonSettings *settings, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<AvalonMemory>(name, *settings, seed); });
 }
+EXPORT void avalon_delay(Memory *memory, uint64_t min_latency, uint64_t max_latency, double wait) {
+    static_cast<AvalonMemory *>(memory)->delay(min_latency, max_latency, wait);
+}
 EXPORT Memory *sdram_attach(Bench *bench, const char *name, Datasheet *sheet, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<SdramBoard>(name, *sheet, seed); });
 }
 EXPORT uint64_t sdram_count(Memory *memory, uint64_t command) {
     return static_cast<SdramBoard *>(memory)->chip.counts[command];
+}
+EXPORT void memory_allow(Memory *memory, Span *spans, uint64_t count) {
+    memory->allowed.assign(spans, spans + count);
 }
 EXPORT void memory_get(Memory *memory, uint64_t address, uint8_t *bytes, uint64_t count) {
     while (count--) *bytes++ = memory->storage.get(address++);

@@ -24,8 +24,8 @@ public:
     enum Command { NOP, TERMINATE, READ, WRITE, ACTIVATE, PRECHARGE, REFRESH, LOAD_MODE };
     std::array<uint64_t, 8> counts{};
 
-    SdramChip(const Datasheet &sheet, Storage &storage, Random &random)
-        : sheet(sheet), storage(storage), random(random), word_bytes(sheet.data_width / 8),
+    SdramChip(const Datasheet &sheet, Memory &memory)
+        : sheet(sheet), memory(memory), word_bytes(sheet.data_width / 8),
           all_bytes((1 << word_bytes) - 1), banks(sheet.banks) {}
 
     // Takes one rising edge, and returns what is on DQ at that edge.
@@ -56,8 +56,7 @@ private:
     };
 
     const Datasheet sheet;
-    Storage &storage;
-    Random &random;
+    Memory &memory;
     const unsigned word_bytes, all_bytes;
     std::vector<Bank> banks;
 
@@ -164,17 +163,21 @@ private:
         require("tRCD", bank.activated, sheet.tRCD);
         uint64_t word = (pins.ba * sheet.rows + bank.row) * sheet.columns;
         uint64_t address = (word + (pins.a & (sheet.columns - 1))) * word_bytes;
+        if (!memory.allows(address, word_bytes))
+            fail("SDRAM: a %s in bank %u, row %#x is outside the allowed addresses", name(), pins.ba,
+                 bank.row);
         if (command == READ) {
             Output &output = outputs[cas_latency] = {0, all_bytes};
             for (unsigned byte = 0; byte < word_bytes; byte++)
-                output.word |= uint32_t(storage.get(address + byte)) << 8 * byte;
+                output.word |= uint32_t(memory.storage.get(address + byte)) << 8 * byte;
             return;
         }
         if (!pins.oe && ~pins.dqm & all_bytes) fail("SDRAM DQ: WRITE with the bus not driven");
         for (const Output &output : outputs)
             if (output.bytes) fail("SDRAM DQM: WRITE cuts short a READ whose data are not masked");
         for (unsigned byte = 0; byte < word_bytes; byte++)
-            if (!(pins.dqm >> byte & 1)) storage.set(address + byte, byte_of(&pins.dq, byte));
+            if (!(pins.dqm >> byte & 1))
+                memory.storage.set(address + byte, byte_of(&pins.dq, byte));
         bank.written = now;
     }
 
@@ -222,7 +225,7 @@ private:
         uint32_t floating = 0;
         for (unsigned byte = 0; byte < word_bytes; byte++)
             if (!(output.bytes >> byte & 1)) floating |= 0xffu << 8 * byte;
-        return (output.word & ~floating) | (random.word() & floating);
+        return (output.word & ~floating) | (memory.random.word() & floating);
     }
 };
 
@@ -239,7 +242,7 @@ public:
         : Memory(sheet.banks * sheet.rows * sheet.columns * sheet.data_width / 8, seed),
           clk_en(pins["clk_en"]), cs(pins["cs"]), ras(pins["ras"]), cas(pins["cas"]),
           we(pins["we"]), ba(pins["ba"]), a(pins["a"]), dqm(pins["dqm"]), dq_o(pins["dq__o"]),
-          dq_oe(pins["dq__oe"]), dq_i(pins["dq__i"]), chip(sheet, storage, random) {
+          dq_oe(pins["dq__oe"]), dq_i(pins["dq__i"]), chip(sheet, *this) {
         if (dq_i.width != sheet.data_width)
             fail("the design has %u data pins and the chip %d", dq_i.width, int(sheet.data_width));
     }

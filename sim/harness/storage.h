@@ -24,11 +24,26 @@ public:
     void set(uint64_t address, uint8_t value) { bytes[address] = value ^ garbage(address); }
 };
 
+struct Span {  // Mirrored in memories.py.
+    uint64_t start, length;
+};
+
 struct Memory : Peer {
     Random random;
     Storage storage;
+    std::vector<Span> allowed;  // What the design may read or write.
 
-    Memory(uint64_t size, uint64_t seed) : random(seed), storage(size, scramble(seed)) {}
+    Memory(uint64_t size, uint64_t seed)
+        : random(seed), storage(size, scramble(seed)), allowed{{0, size}} {}
+
+    bool allows(uint64_t start, uint64_t length) {
+        for (Span &span : allowed)
+            if (span.start <= start && start + length <= span.start + span.length) {
+                std::swap(span, allowed.front());  // The next access is likely to be beside it.
+                return true;
+            }
+        return false;
+    }
 };
 
 inline uint8_t byte_of(const uint32_t *words, unsigned n) { return words[n / 4] >> n % 4 * 8; }
