@@ -14,7 +14,10 @@ Values = Mapping[str, Any]
 Settings = Mapping[str, int]
 """Encoded parameters, by the name of their register."""
 
-_SWITCH_WORDS = {"true": True, "on": True, "1": True, "false": False, "off": False, "0": False}
+_SWITCH_WORDS = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 
 
 class Applies(Enum):

@@ -13,7 +13,7 @@ from ...golden.errors import InputError
 from ...golden.formats.frames import Size, check_size
 from ...golden.formats.models import DEFAULT_MODEL, FORMATS
 from ...golden.formats.serial import DEFAULT_BAUD
-from ...golden.parameters import Parameters, parameters_of
+from ...golden.parameters import GROUPS, Parameters, parameters_of
 from ...hdl.config import VGA
 from ..hardware import Hardware
 from ..links.board import Board
@@ -117,7 +117,11 @@ parameter_options = _group(
     "overrides",
     _overrides,
     assignments=click.option(
-        "--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Set a parameter."
+        "--set",
+        "assignments",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help=f"Set a parameter: {', '.join(p.name for g in GROUPS for p in g.parameters)}.",
     ),
     config=click.option(
         "--config",

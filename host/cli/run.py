@@ -27,7 +27,12 @@ _LISTED_REMOVALS = 5
 @click.command()
 @click.argument("source", metavar="INPUT", type=options.PATH)
 @options.output_option(required=True)
-@click.option("--engine", type=click.Choice(list(ENGINES)), default="golden", show_default=True)
+@click.option(
+    "--engine",
+    type=click.Choice(ENGINES),
+    default="golden",
+    help="NumPy, the simulated hardware, or a real board.  [default: golden]",
+)
 @options.model_option()
 @options.parameter_options
 @options.size_option

@@ -28,8 +28,9 @@ def test_bad_values_are_explained(values, message):
         Parameters("paper", values)
 
 
-def test_text_and_values_mean_the_same():
-    text = Parameters("paper", {"min_range": " 9", "outer_sigmas": "4", "freeze": "True"})
+@pytest.mark.parametrize("yes", ["True", "yes"])
+def test_text_and_values_mean_the_same(yes):
+    text = Parameters("paper", {"min_range": " 9", "outer_sigmas": "4", "freeze": yes})
     assert text == Parameters("paper", {"min_range": 9.0, "outer_sigmas": 4, "freeze": True})
 
 
