@@ -60,7 +60,7 @@ def build(
         )
     summary = build_system(
         board,
-        Choices(**{key: value for key, value in chosen.items() if value is not None}),
+        Choices(**options.only_given(chosen)),
         output,
         quartus=quartus,
         require_bitstream=require_bitstream,

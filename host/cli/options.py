@@ -24,6 +24,11 @@ Decorator = Callable[[Command], Command]
 PATH = click.Path(path_type=Path)
 
 
+def only_given(options: Mapping[str, Any]) -> dict[str, Any]:
+    """So that the others keep the defaults of whatever takes them."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _group(argument: str, combine: Command, **options: Decorator) -> Decorator:
     """Add `options`, and pass what `combine` makes of their values as `argument`."""
 
@@ -70,8 +75,7 @@ def _overrides(assignments: Sequence[str], config: Path | None) -> dict[str, obj
 
 
 def _hardware(**options: Any) -> Hardware | None:
-    given = {name: value for name, value in options.items() if value is not None}
-    return Hardware(**given) if given else None
+    return Hardware(**chosen) if (chosen := only_given(options)) else None
 
 
 def _waveform(vcd: Path | None, cycles: tuple[int, int] | None) -> Any:

@@ -1,0 +1,102 @@
+"""From a user's choices to a folder of components, for a system of their own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..boards import export as parts
+from ..boards.export import Export, Window
+from ..boards.files import write_files
+from ..firmware.sources import sources
+from ..golden.errors import InputError
+from ..golden.formats.frames import Size
+from ..golden.formats.models import DEFAULT_MODEL
+from ..golden.parameters import Parameters
+from ..golden.parameters.objects import check_zones
+from ..hdl.avalon.shared_sdram import agent_bytes
+from ..hdl.config import VGA, CoreConfig
+from ..hdl.memory.chips import CHIPS, DEFAULT_CHIP, Chip
+from .hardware import Hardware
+from .overrides import overruled
+from .result_folder import result_folder
+from .vectors import golden_vectors
+
+_SMALLEST_WINDOW, _LARGEST_WINDOW = 128 << 10, 2 << 30
+
+
+@dataclass(frozen=True)
+class Choices:
+    name: str
+    video: str
+    model: str = DEFAULT_MODEL
+    overrides: Mapping[str, object] = field(default_factory=dict)
+    size: Size = VGA
+    max_width: int | None = None
+    hardware: Hardware = field(default_factory=Hardware)
+    chip: str | None = None
+    memory_base: int | None = None
+    memory_bytes: int | None = None
+
+
+def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
+    """Gives the summary."""
+    hardware, chip = _with_chip(choices.hardware, choices.chip)
+    config = hardware.config(
+        Parameters(choices.model, choices.overrides),
+        size=choices.size,
+        max_width=choices.size.width if choices.max_width is None else choices.max_width,
+        memory_bytes=_LARGEST_WINDOW,
+    )
+    check_zones(config.parameters, config.size)
+    window, memory_bytes = _window(choices, config, chip)
+    config = replace(config, memory_bytes=memory_bytes)
+    export = Export(choices.name, config, choices.video, chip, hardware.clock_mhz, window)
+
+    files = {
+        **parts.bench_files(export, golden_vectors(config, export.video)),
+        **parts.firmware_files(export.name, sources(config.parameters)),
+        **parts.sdram_files(export),
+        **parts.core_files(export),
+    }
+    with result_folder(folder, list(files)) as new:
+        write_files(new, files)
+
+    return {
+        "name": export.name,
+        "model": config.parameters.model,
+        "hardware": hardware.describe() | {"chip": chip.name},
+        "video": export.video,
+        **config.size._asdict(),
+        "max_width": config.max_width,
+        "memory_base": window.base if window else None,
+        "memory_bytes": config.memory_bytes,
+        "parameters": dict(config.parameters),
+        "files": sorted(files),
+        "warnings": overruled(config.parameters, choices.overrides),
+    }
+
+
+def _with_chip(hardware: Hardware, name: str | None) -> tuple[Hardware, Chip]:
+    """A chip that is named sets the memory's width, unless that is given too."""
+    if name is None:
+        return hardware, hardware.chip or DEFAULT_CHIP
+    if name not in CHIPS:
+        raise InputError(f"there is no chip {name!r}; choose one of {', '.join(CHIPS)}")
+    chip = CHIPS[name]
+    hardware = replace(hardware, memory_width=hardware.memory_width or chip.data_width)
+    if hardware.memory == "sdram" and hardware.width != chip.data_width:
+        raise InputError(f"{name} is {chip.data_width} bits wide; drop --memory-width")
+    return hardware, chip
+
+
+def _window(choices: Choices, config: CoreConfig, chip: Chip) -> tuple[Window | None, int]:
+    """Where the model lives, and in how many bytes."""
+    base, size = choices.memory_base, choices.memory_bytes
+    on_avalon = choices.hardware.memory == "avalon"
+    if (base, size) == (None, None):
+        return (Window(), agent_bytes(chip)) if on_avalon else (None, chip.bytes)
+    if base is None or not on_avalon:
+        raise InputError("a window needs both --memory avalon and --memory-base; give both")
+    least = config.bytes_needed(Size(config.max_width, config.size.height))
+    return Window(base, reserved=True), max(least, _SMALLEST_WINDOW) if size is None else size
