@@ -86,7 +86,8 @@ class Steward(wiring.Component):
         ]
 
         answer = Signal(32, reset_less=True)
-        status: Any = struct(REGISTERS["status"].fields)(answer[: len(REGISTERS["status"].parts)])
+        layout = struct(REGISTERS["status"].fields)
+        status: Any = layout(answer[: layout.size])
         differs = stage(m, answer != bus.writedata)
         begin = Signal()
         asks = strobe(m, begin, 2)
