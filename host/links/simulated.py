@@ -68,12 +68,16 @@ class SimulatedLink(Link):
         self.source.send(payload.view("<u4"))
 
     def receive(self, count: int) -> Received:
-        missing = count - len(self._words)
-        self._run_until(lambda: self.bench.run(PATIENCE, until_beats=(self.sink, missing)))
+        self.wait_for(count)
         words, cycles = self.sink.receive()
         words, self._words = np.split(np.append(self._words, words), [count])
         cycles, self._cycles = np.split(np.append(self._cycles, cycles), [count])
         return Received(words, cycles)
+
+    def wait_for(self, count: int) -> None:
+        """Wait until that many beats are unclaimed."""
+        missing = count - len(self._words)
+        self._run_until(lambda: self.bench.run(PATIENCE, until_beats=(self.sink, missing)))
 
     def flush(self) -> None:
         """Wait until the core has taken every beat sent."""
