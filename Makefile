@@ -35,7 +35,7 @@ $(BIN)/pip:
 	@$(NEED) python3-venv
 	$(PYTHON) -m venv $(VENV)
 
-extras-dev := [dev,peers,ecp5]
+extras-dev := [dev,cluster,peers,ecp5]
 extras-ecp5 := [ecp5]
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
