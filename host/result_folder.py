@@ -6,7 +6,6 @@ lists what we wrote, with checksums: no other file is ever deleted or overwritte
 
 import hashlib
 import shutil
-import signal
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..golden.errors import InputError
+from .signals import uninterrupted
 
 
 @contextmanager
@@ -40,7 +40,7 @@ def result_folder(
         _earlier_results(folder, patterns)  # Refuse now, not after the work.
         (private / "new").mkdir()
         yield private / "new"
-        with _uninterrupted():
+        with uninterrupted():  # The work is done and only the moves remain, so Ctrl-C is too late.
             _commit(folder, patterns)
 
 
@@ -123,12 +123,3 @@ def _tidy(private: Path, keep_lock: bool = False) -> None:
     if not keep_lock and not (private / "files").exists():
         with suppress(OSError):
             (private / "lock").unlink()
-
-
-@contextmanager
-def _uninterrupted() -> Iterator[None]:
-    """The work is done and only the moves remain, so Ctrl-C is too late."""
-    with ExitStack() as stack:
-        for number in (signal.SIGINT, signal.SIGTERM):
-            stack.callback(signal.signal, number, signal.signal(number, signal.SIG_IGN))
-        yield

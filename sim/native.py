@@ -86,6 +86,8 @@ class Native:
         """A function that takes the bench first, and may find a rule broken."""
         result = getattr(self.library, function)(self.bench, *arguments)
         if rule := self.library.bench_error(self.bench):
+            if rule.endswith(b"the waveform file"):  # The disk's fault, and not the design's.
+                raise OSError(rule.decode())
             cycle = self.library.bench_cycle(self.bench)
             raise SimulationError(rule.decode(errors="replace"), cycle)
         return result

@@ -4,11 +4,13 @@ import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from time import monotonic
 from typing import Any
 
 import click
 
 _COMPILING = "Building the simulator (slow the first time)"
+_LOG_SECONDS = 300  # CI systems end a job that stays silent.
 
 
 def report(as_json: bool, result: Mapping[str, Any], lines: Iterable[str]) -> None:
@@ -35,13 +37,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> list[str]:
 @contextmanager
 def progress(
     label: str, total: int | None, *, compiles: bool = False
-) -> Iterator[Callable[[], None]]:
-    """A bar, on a terminal only. Call what this gives once for each step.
-
-    With `compiles`, it explains the wait before the first step.
+) -> Iterator[Callable[..., None]]:
+    """A bar on a terminal, and in a log a line now and then. Call what this gives after each step,
+    or with the number of steps. With `compiles`, it explains the wait before the first.
     """
     if not sys.stderr.isatty():
-        yield lambda: None
+        yield _logger(label, total)
         return
     from rich import progress as bars
     from rich.console import Console
@@ -57,4 +58,17 @@ def progress(
         redirect_stdout=False,
     ) as bar:
         task = bar.add_task(_COMPILING if compiles else label, total=total)
-        yield lambda: bar.update(task, advance=1, description=label)
+        yield lambda steps=1: bar.update(task, advance=steps, description=label)
+
+
+def _logger(label: str, total: int | None) -> Callable[..., None]:
+    done, last = 0, monotonic()
+
+    def advance(steps: int = 1) -> None:
+        nonlocal done, last
+        done += steps
+        if monotonic() - last >= _LOG_SECONDS:
+            last = monotonic()
+            click.echo(f"bgseg: {label}: {done} of {total or '?'}", err=True)
+
+    return advance

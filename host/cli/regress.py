@@ -1,10 +1,12 @@
 """`bgseg regress`."""
 
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from ...golden.errors import InputError
 from ...golden.formats.frames import Size
@@ -12,12 +14,12 @@ from ..engines import ENGINES, Board, Waveform
 from ..hardware import Hardware
 from ..links.waveform import drafted
 from ..overrides import overruled, refuse_without_tracker
-from . import CHECK_FAILED, options
+from . import BAD_INPUT, CHECK_FAILED, options
 from .output import progress, report, warn
 
 if TYPE_CHECKING:
     from ..regress.case import Case
-    from ..regress.report import Run
+    from ..regress.runner import Run
 
 
 @click.command()
@@ -27,9 +29,25 @@ if TYPE_CHECKING:
 @options.parameter_options
 @options.size_option
 @options.frames_option
+@click.option(
+    "--first-frame",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Simulate a clip from this frame on, from the golden model's state.",
+)
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all that is random.")
 @click.option("--case", "wanted", metavar="TEXT", help="Only the cases whose name has this in it.")
 @options.output_option(default="out/regress", help="Folder for the evidence of a mismatch.")
+@click.option("--junit", type=options.PATH, metavar="FILE.xml", help="Write a report for CI.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    envvar="BGSEG_JOBS",
+    metavar="N",
+    help="Processes to simulate in.  [default: BGSEG_JOBS, or one for each core]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")
 @options.hardware_options
 @options.waveform_options
 @options.board_options
@@ -41,9 +59,13 @@ def regress(
     overrides: dict[str, object],
     size: Size | None,
     frames: int | None,
+    first_frame: int | None,
     seed: int,
     wanted: str | None,
     output: Path,
+    junit: Path | None,
+    jobs: int | None,
+    scheduler: str | None,
     hardware: Hardware | Board | None,
     waveform: Waveform | None,
     as_json: bool,
@@ -51,12 +73,22 @@ def regress(
     """Compare the hardware with the golden model, on clips or else on the built-in suite.
 
     Every beat is compared, and after every pass the registers and the whole model in memory.
+    A long clip is simulated in pieces, side by side.
     A board with no clip tests its SDRAM, and then runs its test pattern.
     """
+    from ..regress.junit import prepare, write_junit
     from ..regress.report import lines_of, rows_of
     from ..regress.suite import cases_of
 
     board, hardware = (hardware, None) if isinstance(hardware, Board) else (None, hardware)
+    if board:
+        _refuse("with a board", "first_frame", "jobs", "scheduler")
+    if waveform:
+        _refuse("with --vcd, which traces one unbroken run", "jobs", "scheduler")
+    if scheduler is not None:
+        _refuse("with --scheduler, whose cluster has its own workers", "jobs")
+    if not sources:
+        _refuse("without a clip", "first_frame")
     if board and size and not sources:
         raise InputError("a board's test pattern has the size that it was built with; drop --size")
     chosen, cases = options.parameters_for(model, overrides), []
@@ -64,47 +96,88 @@ def regress(
     for parameters in chosen:
         own = {name: value for name, value in overrides.items() if name in parameters}
         cases += cases_of(parameters.model, sources, own, hardware, size, seed, frames)
+    if first_frame:
+        cases = [_starting_at(first_frame, case) for case in cases]
+    if junit:
+        prepare(junit)
+
     if board:
         runs, skipped = _on_board(cases, wanted, board)
     else:
-        runs, skipped = _simulated(cases, wanted, waveform), {}
+        cases, skipped = _select(cases, wanted), {}
+        for case in cases:
+            case.hardware.config(case.parameters).check_fits(case.size)
+        runs = _traced(cases, waveform) if waveform else _shared_out(cases, jobs, scheduler)
 
-    rows = rows_of(runs, output, size, board)
+    rows, warnings = rows_of(runs, output, size, board)
+    for run in runs:
+        warnings += [*run.case.warnings, *overruled(run.case.parameters, overrides)]
     failed = [row for row in rows if not row["passed"]]
-    notes = (n for c, *_ in runs for n in (*c.warnings, *overruled(c.parameters, overrides)))
     result = {
         "passed": not failed,
         "engine": engine,
         "cases": rows,
         "skipped": [{"name": name, "reason": reason} for name, reason in skipped.items()],
-        "warnings": list(dict.fromkeys(notes)),
+        "warnings": list(dict.fromkeys(warnings)),
     }
+    try:
+        if junit:
+            write_junit(junit, rows, [run.seconds for run in runs], skipped)
+    except OSError as error:  # The verdict is still printed.
+        result["error"] = f"cannot write {junit} ({error.strerror}); check the free space"
     for warning in result["warnings"]:
         warn(warning)
     report(as_json, result, lines_of(rows, skipped))
+    if "error" in result:
+        click.echo(f"bgseg: {result['error']}", err=True)
+        click.get_current_context().exit(BAD_INPUT)
     if failed:
         click.echo("bgseg: {name} failed: {failure}".format_map(failed[0]), err=True)
         click.get_current_context().exit(CHECK_FAILED)
 
 
-def _simulated(cases: list["Case"], wanted: str | None, waveform: Waveform | None) -> list["Run"]:
-    from ..regress.checker import check
-    from ..regress.report import Run
+def _refuse(when: str, *names: str) -> None:
+    context = click.get_current_context()
+    for name in names:
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise InputError(f"--{name.replace('_', '-')} would be ignored {when}; drop it")
 
-    cases, runs = _select(cases, wanted), []
-    if waveform and len(cases) > 1:
+
+def _starting_at(first: int, case: "Case") -> "Case":
+    if (last := case.length or case.frames) and last < first:
+        raise InputError(f"{case.name} stops at frame {last}; choose an earlier --first-frame")
+    return replace(case, first_frame=first, length=case.length and case.length - first + 1)
+
+
+def _shared_out(cases: list["Case"], jobs: int | None, scheduler: str | None) -> list["Run"]:
+    from ..regress.cluster import cluster
+    from ..regress.runner import run_cases
+    from ..regress.workers import cores, local
+
+    clips, lengths = bool(cases[0].source), [case.length or 0 for case in cases]
+    total = len(cases) if not clips else sum(lengths) if all(lengths) else None
+    with (
+        local(jobs or cores()) if scheduler is None else cluster(scheduler) as workers,
+        progress("frames" if clips else "cases", total, compiles=True) as advance,
+    ):
+        return run_cases(cases, workers, lambda outcome: advance(outcome.frames if clips else 1))
+
+
+def _traced(cases: list["Case"], waveform: Waveform) -> list["Run"]:
+    from ..regress.checker import check
+    from ..regress.runner import Run, timed
+
+    case = cases[0]
+    if len(cases) > 1:
         raise InputError(
-            f"--vcd takes one case, and there are {len(cases)}; add --case {cases[0].name}"
+            f"--vcd takes one case, and there are {len(cases)}; add --case {case.name}"
         )
-    for case in cases:
-        case.hardware.config(case.parameters).check_fits(case.size)
-    for case in cases:
-        with drafted(waveform) as draft, progress(case.name, case.length, compiles=True) as advance:
-            outcome = check(case, draft, advance)
-        if waveform and not outcome.mismatch:
-            waveform.check_reached(outcome.cycles or 0)
-        runs.append(Run(case, outcome, case.hardware.describe()))
-    return runs
+    run = Run(case, case.hardware.describe())
+    with drafted(waveform) as draft, progress(case.name, case.length, compiles=True) as advance:
+        run.add(case, *timed(check, case, draft, advance))
+    if not run.outcome.mismatch:
+        waveform.check_reached(run.outcome.cycles or 0)
+    return [run]
 
 
 def _on_board(
@@ -113,7 +186,7 @@ def _on_board(
     """With the reason for each case that was skipped."""
     from ..links.serial import SerialLink
     from ..regress.board import check_on_board, plan
-    from ..regress.report import Run
+    from ..regress.runner import Run, timed
     from .board import foretell
 
     with closing(SerialLink(board)) as link:
@@ -123,8 +196,9 @@ def _on_board(
             if case.source:
                 foretell(link, case.name, case.size, case.length, models=1)
         for case in cases:
+            runs.append(Run(case, link.describe()))
             with progress(case.name, case.length) as advance:
-                runs.append(Run(case, check_on_board(link, case, advance), link.describe()))
+                runs[-1].add(case, *timed(check_on_board, link, case, advance))
     return runs, {name: reason for name, reason in skipped.items() if (wanted or "") in name}
 
 

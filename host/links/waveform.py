@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from ...golden.errors import InputError
+from ...golden.errors import CheckError, InputError
+from ..whole_file import whole_file
 
 
 class Waveform(NamedTuple):
@@ -31,14 +31,13 @@ def drafted(waveform: Waveform | None) -> Iterator[Waveform | None]:
     path = waveform.path
     if path.is_dir() or not path.parent.is_dir():
         raise InputError(f"cannot write a waveform to {path}; name a file in a folder that exists")
-    try:
-        folder = TemporaryDirectory(dir=path.parent, prefix=".bgseg-")
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    with folder:
-        draft = Path(folder.name, path.name)
+    failure = None
+    with whole_file(path) as draft:
         try:
             yield waveform._replace(path=draft)
-        finally:  # That of a run that failed is wanted most.
-            if draft.exists() and draft.stat().st_size:
-                draft.replace(path)
+        except CheckError as error:  # The waveform of hardware that failed is wanted most.
+            failure = error
+        if draft.exists() and not draft.stat().st_size:
+            draft.unlink()
+    if failure:
+        raise failure

@@ -3,37 +3,38 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from ...golden.errors import InputError
 from ...golden.formats.frames import Size
 from ..links.board import Board
 from ..result_folder import result_folder
-from .case import Case
-from .checker import Outcome
 from .evidence import PICTURE, WAVEFORM, write_evidence
+from .runner import Run
 
 Row = Mapping[str, Any]
 
 _UNCLASSIFIED = "no classified frame was compared; give more frames than training takes"
 
 
-class Run(NamedTuple):
-    case: Case
-    outcome: Outcome
-    hardware: dict[str, Any]
-
-
-def rows_of(runs: Sequence[Run], output: Path, size: Size | None, board: Board | None) -> list[Row]:
-    """Evidence goes to `output`, for one case only: the rest most likely share its cause."""
-    rows, has_evidence = [], False
+def rows_of(
+    runs: Sequence[Run], output: Path, size: Size | None, board: Board | None
+) -> tuple[list[Row], list[str]]:
+    """With any warning. Evidence goes to `output`, for one case only: the rest most likely share
+    its cause."""
+    rows, warnings, has_evidence = [], [], False
     for run in runs:
         row = _row(run)
         if run.outcome.mismatch:
-            files = [] if has_evidence else _evidence(run, output)
+            files = []
+            try:
+                files = [] if has_evidence or warnings else _evidence(run, output)
+            except (InputError, OSError) as error:  # The verdict may have taken days.
+                warnings.append(f"no evidence was written to {output}: {error}")
             has_evidence |= bool(files)
             row |= {"evidence": files, "reproduce": _command(run, size, board)}
         rows.append(row)
-    return rows
+    return rows, warnings
 
 
 def lines_of(rows: Sequence[Row], skipped: Mapping[str, str]) -> Iterator[str]:
@@ -41,18 +42,22 @@ def lines_of(rows: Sequence[Row], skipped: Mapping[str, str]) -> Iterator[str]:
         yield f"skipped, as {reason}:"
         yield from (f"  {name}" for name in skipped if skipped[name] == reason)
     for row in rows:
-        hardware = "{lanes} lane(s), {memory_width}-bit {memory}, {clock_mhz:g} MHz"
-        about = f"{row['name']}: {row['frames']} frames; {hardware.format_map(row['hardware'])}"
-        yield f"ok     {about}" if row["passed"] else f"FAILED {about}\n  {row['failure']}"
-        if "reproduce" in row:
-            yield from (f"  see {file}" for file in row["evidence"])
-            yield f"  again: {row['reproduce']}"
+        yield from lines_of_case(row)
     passed = sum(row["passed"] for row in rows)
     yield f"{passed} passed, {len(rows) - passed} failed"
 
 
+def lines_of_case(row: Row) -> Iterator[str]:
+    hardware = "{lanes} lane(s), {memory_width}-bit {memory}, {clock_mhz:g} MHz"
+    about = f"{row['name']}: {row['frames']} frames; {hardware.format_map(row['hardware'])}"
+    yield f"ok     {about}" if row["passed"] else f"FAILED {about}\n  {row['failure']}"
+    if "reproduce" in row:
+        yield from (f"  see {file}" for file in row["evidence"])
+        yield f"  again: {row['reproduce']}"
+
+
 def _row(run: Run) -> dict[str, Any]:
-    case, outcome, hardware = run
+    case, outcome = run.case, run.outcome
     mismatch = outcome.mismatch
     row = {
         "name": case.name,
@@ -62,7 +67,7 @@ def _row(run: Run) -> dict[str, Any]:
         "mismatches": mismatch.count if mismatch else 0,
         "cycles": outcome.cycles,
         "model": case.parameters.model,
-        "hardware": hardware,
+        "hardware": run.hardware,
     }
     if mismatch:
         names = ("what", "frame", "x", "y", "cycle", "expected", "actual")
@@ -77,17 +82,22 @@ def _row(run: Run) -> dict[str, Any]:
 
 def _evidence(run: Run, output: Path) -> list[str]:
     mismatch = run.outcome.mismatch
-    if not (mismatch and (mismatch.pictures or run.outcome.cycles)):
+    if not (mismatch and run.culprit and (mismatch.pictures or run.outcome.cycles)):
         return []
     with result_folder(output, [PICTURE, WAVEFORM]) as folder:
-        return [str(output / name) for name in write_evidence(run.case, mismatch, folder)]
+        return [str(output / name) for name in write_evidence(run.culprit, mismatch, folder)]
 
 
 def _command(run: Run, size: Size | None, board: Board | None) -> str:
-    case = run.case
-    words = ["bgseg", "regress", *([str(case.source)] if case.source else ["--case", case.name])]
+    """It simulates only the piece with the mismatch, and that clock for clock as it was."""
+    assert run.culprit and run.outcome.mismatch
+    case, first = run.case, run.culprit.first_frame
+    source = f"./{case.source}" if str(case.source).startswith("-") else str(case.source)
+    words = ["bgseg", "regress", *([source] if case.source else ["--case", case.name])]
     words += ["--model", case.parameters.model, "--seed", str(case.seed)]
-    words += ["--frames", str(max(run.outcome.frames, 1)), *(board or case.hardware).options()]
+    words += ["--first-frame", str(first)] if first > 1 else []
+    words += ["--frames", str(max(run.outcome.mismatch.frame, first))]
+    words += (board or case.hardware).options()
     words += ["--size", str(size)] if size else []
     for name, value in case.overrides.items():
         words += ["--set", f"{name}={value}"]

@@ -26,6 +26,13 @@ def succeeds(*arguments):
     return json.loads(out)
 
 
+def verdict(*arguments):
+    """What `--json` prints when a check fails."""
+    status, out, err = bgseg(*arguments, "--json")
+    assert status == 1, err
+    return json.loads(out)
+
+
 def refused(*arguments):
     """The one line that says why."""
     status, out, err = bgseg(*arguments, "--json")

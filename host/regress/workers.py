@@ -1,0 +1,75 @@
+"""Where cases run: in this process, in others on this machine, or on a Dask cluster."""
+
+import multiprocessing
+import os
+import signal
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
+from threading import Thread
+from typing import Any, NamedTuple
+
+from ...golden.errors import InputError
+from ..signals import STOP_SIGNALS, uninterrupted
+
+Task = Callable[[], Any]
+
+
+class Workers(NamedTuple):
+    submit: Callable[[Task], Future[Any]]
+    backlog: int  # The unfinished tasks that keep them all busy.
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def local(jobs: int) -> Iterator[Workers]:
+    """On the way out, for whatever reason, the workers drop what they are doing."""
+    if jobs == 1:
+        yield Workers(_at_once, backlog=1)
+        return
+    context = multiprocessing.get_context("spawn")  # A fork would copy other threads' locks.
+    lifeline, our_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(jobs, context, _start_worker, (lifeline,))
+
+    def submit(task: Task) -> Future[Any]:
+        with uninterrupted():  # A worker that starts here is deaf too, until it is ready.
+            return pool.submit(_until_stopped, task)
+
+    try:
+        with lifeline, pool, our_end:
+            yield Workers(submit, backlog=2 * jobs)
+    except BrokenProcessPool as error:
+        raise InputError("a worker was killed, perhaps for memory; use fewer --jobs") from error
+
+
+def _at_once(task: Task) -> Future[Any]:
+    future: Future[Any] = Future()
+    future.set_result(task())
+    return future
+
+
+def _start_worker(lifeline: Any) -> None:
+    def stop(*_: object) -> None:
+        for number in STOP_SIGNALS:  # A second must not cut the tidying short.
+            signal.signal(number, lambda *_: None)
+        raise SystemExit
+
+    def watch() -> None:
+        lifeline.poll(None)  # Until its other end closes, as it does even if the parent is killed.
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+    Thread(target=watch, daemon=True).start()
+
+
+def _until_stopped(task: Task) -> Any:
+    try:
+        return task()
+    except SystemExit:  # The pool would catch it, and go on to the next task.
+        os._exit(1)
