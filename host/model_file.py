@@ -1,10 +1,11 @@
 """Saved models: a NumPy .npz of the words and a JSON header. Nothing in it is pickled."""
 
+import io
 import json
-import os
+import textwrap
 import zipfile
-import zlib
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,12 @@ from ..golden.formats.passes import Pass
 from ..golden.formats.registers import state_fields
 from ..golden.parameters import Parameters, parameters_of
 from ..golden.parameters.schema import Applies
+from .whole_file import write_whole
 
 VERSION = 1
 _HEADER, _WORDS = "bgseg_model", "words"
-_LARGEST_MEMBER = 4 * MAX_SIZE.width * MAX_SIZE.height + 4096
+_MOST_BYTES = {_HEADER: 1 << 18, _WORDS: 4 * MAX_SIZE.width * MAX_SIZE.height + 4096}
+_LARGEST_FILE = sum(_MOST_BYTES.values()) + 4096
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ def check_destination(path: Path) -> None:
     """Only an earlier model may be overwritten."""
     if not path.parent.is_dir():
         raise InputError(f"there is no folder {path.parent} to save the model in; make it")
-    if path.exists() and not _is_model(path):
+    if path.exists() and not (path.is_file() and _is_model(path)):
         raise InputError(f"{path} exists and is not a saved model; choose another name")
 
 
@@ -71,50 +74,63 @@ def write_model(path: Path, saved: SavedModel) -> None:
         _HEADER: json.dumps(header),
         _WORDS: saved.snapshot.words.astype("<u4"),
     }
-    path = path.resolve()
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            np.savez(file, **members)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    np.savez(content := io.BytesIO(), **members)
+    write_whole(path, content.getvalue())
 
 
 def read_model(path: Path) -> SavedModel:
     if not path.is_file():
         raise InputError(f"there is no file {path}; check the path")
     try:
-        if not _is_model(path):
-            raise ValueError("it is truncated, or another kind of file")
-        with np.load(path, allow_pickle=False) as archive:
-            if any(member.file_size > _LARGEST_MEMBER for member in archive.zip.infolist()):
-                raise ValueError("it is larger than any model")
-            if archive.zip.testzip():
-                raise ValueError("it is damaged")
-            header = json.loads(str(archive[_HEADER]))
+        with _open(path) as archive:
+            header = json.loads(_array(archive, _HEADER).item())
             if header["version"] != VERSION:
                 raise ValueError(f"it is of version {header['version']}, and this is {VERSION}")
-            snapshot = Snapshot(header["model"], archive[_WORDS], dict(header["state"]))
+            snapshot = Snapshot(header["model"], _array(archive, _WORDS), dict(header["state"]))
         saved = SavedModel(snapshot, Parameters(snapshot.model, dict(header["parameters"])))
         _check(saved)
-    except (
-        *(ValueError, KeyError, TypeError, EOFError, MemoryError, RuntimeError, OSError),
-        *(zipfile.BadZipFile, zlib.error),
-    ) as error:
+    except Exception as error:  # zipfile, NumPy and json each have a dozen ways to fail.
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).split(";")[0]
+        cause = textwrap.shorten("".join(c if c.isprintable() else " " for c in cause), 160)
         raise InputError(f"cannot load {path} as a model ({cause}); save it again") from error
     return saved
 
 
+def _open(path: Path) -> zipfile.ZipFile:
+    if path.stat().st_size > _LARGEST_FILE:
+        raise ValueError("it is larger than any model")
+    with suppress(zipfile.BadZipFile, NotImplementedError, ValueError):
+        archive = zipfile.ZipFile(path)
+        if f"{_HEADER}.npy" in archive.namelist():
+            return archive
+        archive.close()
+    raise ValueError("it is truncated, or another kind of file")
+
+
 def _is_model(path: Path) -> bool:
     try:
-        with zipfile.ZipFile(path) as archive:
-            return f"{_HEADER}.npy" in archive.namelist()
-    except (zipfile.BadZipFile, IsADirectoryError):
+        with _open(path):
+            return True
+    except ValueError:
         return False
+
+
+def _array(archive: zipfile.ZipFile, name: str) -> Any:
+    """`np.load` would allocate whatever the file claims to hold."""
+    if f"{name}.npy" not in archive.namelist():
+        raise KeyError(name)
+    member = archive.getinfo(f"{name}.npy")
+    if member.file_size > _MOST_BYTES[name]:
+        raise ValueError("it is larger than any model")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("it is damaged, or compressed in a way that NumPy never uses")
+    with archive.open(member) as file:
+        content = io.BytesIO(file.read(member.file_size))  # At its end, the CRC is checked.
+    if np.lib.format.read_magic(content) != (1, 0):
+        raise ValueError(f"{name} is in an unknown format")
+    shape, by_column, kind = np.lib.format.read_array_header_1_0(content)
+    array = np.frombuffer(content.read(), kind)
+    return array.reshape(shape, order="F" if by_column else "C").copy()
 
 
 def _check(saved: SavedModel) -> None:

@@ -6,6 +6,7 @@ import pytest
 from bgseg.golden.formats.models import FORMATS
 from bgseg.host import InputError, Segmenter
 from support.clips import contents, story
+from support.disk import full_disk
 
 FRAMES = story(24)
 
@@ -68,7 +69,7 @@ def test_only_what_contradicts_the_training_is_refused(saved):
         (lambda h: h.update(words=h["words"] + 65536), "word is out of range"),
         (lambda h: h.update(words=h["words"].astype(float)), "uint32"),
         (lambda h: h.update(words=h["words"][:3]), "outside"),
-        (lambda h: h.update(words=h["words"].astype(object)), "allow_pickle"),
+        (lambda h: h.update(words=h["words"].astype(object)), "OBJECT array"),
     ],
 )
 def test_fields_are_checked(saved, spoil, cause):
@@ -96,14 +97,9 @@ def test_damage_is_refused_unless_it_is_harmless(saved):
         assert np.array_equal(loaded.apply(FRAMES[-1]), expected)
 
 
-def test_failed_save_keeps_the_earlier_file(saved, monkeypatch):
-    def full_disk(file, **_):
-        file.write(b"PK")
-        raise OSError(28, "No space left on device")
-
+def test_failed_save_keeps_the_earlier_file(saved):
     before = contents(saved.parent)
-    monkeypatch.setattr(np, "savez", full_disk)
-    with pytest.raises(OSError, match="No space"):
+    with full_disk(1000), pytest.raises(OSError, match=f"too large: '{saved}'"):
         trained(3).save(saved)
     assert contents(saved.parent) == before
 
