@@ -1,6 +1,7 @@
 """A Dask cluster's workers. They need this same bgseg and a compiler, but no file of the user's."""
 
 import hashlib
+import logging
 from collections.abc import Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -33,7 +34,7 @@ def cluster(address: str) -> Iterator[Workers]:
         client: Any = Client(address, timeout=PATIENCE, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"no Dask scheduler answers at {address}; {_ADDRESS}") from error
-    with client, config.set(_SETTINGS):
+    with _unlogged(), client, config.set(_SETTINGS):
         try:
             client.wait_for_workers(1, PATIENCE)
         except TimeoutError as error:
@@ -49,8 +50,20 @@ def cluster(address: str) -> Iterator[Workers]:
             raise InputError(f"the cluster cannot run a case; {_CURE}") from error
         try:
             yield Workers(submit, backlog=2 * sum(client.nthreads().values()))
-        except (CancelledError, KilledWorker) as error:
-            raise InputError(f"the cluster at {address} lost a task; see its logs") from error
+        except Exception as error:
+            if isinstance(error, CancelledError | KilledWorker) or client.status != "running":
+                raise InputError(f"the cluster at {address} lost a task; see its logs") from error
+            raise
+
+
+@contextmanager
+def _unlogged() -> Iterator[None]:
+    """Dask logs pages of tracebacks when its scheduler goes."""
+    logging.disable()
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _on_same_source(digest: str, task: Task) -> Any:

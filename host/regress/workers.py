@@ -3,10 +3,11 @@
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any, NamedTuple
 
@@ -42,7 +43,11 @@ def local(jobs: int) -> Iterator[Workers]:
 
     try:
         with lifeline, pool, our_end:
-            yield Workers(submit, backlog=2 * jobs)
+            try:
+                yield Workers(submit, backlog=2 * jobs)
+            finally:
+                if sys.version_info < (3, 11, 5):  # It would wait for ever to send a large task.
+                    pool._call_queue._reader.close()  # pyright: ignore
     except BrokenProcessPool as error:
         raise InputError("a worker was killed, perhaps for memory; use fewer --jobs") from error
 
@@ -54,22 +59,31 @@ def _at_once(task: Task) -> Future[Any]:
 
 
 def _start_worker(lifeline: Any) -> None:
-    def stop(*_: object) -> None:
-        for number in STOP_SIGNALS:  # A second must not cut the tidying short.
-            signal.signal(number, lambda *_: None)
-        raise SystemExit
-
     def watch() -> None:
-        lifeline.poll(None)  # Until its other end closes, as it does even if the parent is killed.
+        with suppress(OSError):
+            lifeline.poll(None)  # Its other end closes even if the parent is killed.
         os.kill(os.getpid(), signal.SIGTERM)
 
-    for number in STOP_SIGNALS:
-        signal.signal(number, stop)
+    _on_stop(signal.SIG_DFL)
     Thread(target=watch, daemon=True).start()
 
 
 def _until_stopped(task: Task) -> Any:
+    """A task that is stopped tidies up, as after a half-built simulator, and the worker ends."""
+
+    def stop(*_: object) -> None:
+        _on_stop(lambda *_: None)  # Ctrl-C is followed by the lifeline's signal.
+        raise SystemExit
+
     try:
+        _on_stop(stop)
         return task()
     except SystemExit:  # The pool would catch it, and go on to the next task.
         os._exit(1)
+    finally:
+        _on_stop(signal.SIG_DFL)
+
+
+def _on_stop(handler: Any) -> None:
+    for number in STOP_SIGNALS:
+        signal.signal(number, handler)
