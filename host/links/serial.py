@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...golden.errors import CheckError, InputError
 from ...golden.formats.fields import unpack
-from ...golden.formats.frames import Size
+from ...golden.formats.frames import MAX_SIZE, Size
 from ...golden.formats.models import FORMATS
 from ...golden.formats.registers import MODEL_CODES, REGISTERS
 from ...golden.formats.serial import MOST_PAYLOAD, RUN, Operation
@@ -22,8 +22,10 @@ from .board import Board
 from .link import Link, Received
 from .serial_line import SerialLine
 
+_MODELS = {code: name for name, code in MODEL_CODES.items()}
 _WRITE = np.dtype([("address", "u1"), ("value", "<u4")])
 _MOST_IDLE_EXCHANGES = 100
+_MOST_UNPROMPTED = 2 * MAX_SIZE.width * MAX_SIZE.height  # Results: a short frame is padded.
 _TRIAL_TRIPS = 8
 _TRIPS_PER_FRAME = 20  # For its registers, and a blob or two.
 
@@ -41,11 +43,11 @@ class SerialLink(Link):
             on_error.enter_context(closing(self))
             self.restart()
             system = self._fields("system")
-            if system["version"] != SYSTEM_VERSION:
+            self.build, self.sdram = self._fields("build"), self._fields("sdram")
+            if system["version"] != SYSTEM_VERSION or self.build["model"] not in _MODELS:
                 raise InputError("the board has another version of bgseg; build it again")
             self.clock_mhz = system["clock_khz"] / 1000
-            self.build, self.sdram = self._fields("build"), self._fields("sdram")
-            self.model = {code: name for name, code in MODEL_CODES.items()}[self.build["model"]]
+            self.model = _MODELS[self.build["model"]]
             self.size = Size(*(self._fields(name)["value"] for name in Size._fields))
             on_error.pop_all()
 
@@ -64,8 +66,6 @@ class SerialLink(Link):
             return f"the board was built with the {self.model} model; use --model {self.model}"
         if size.width > self.build["max_width"]:
             return f"the board takes frames up to {self.build['max_width']} wide; use --size"
-        if parameters["cleanup"] != "off" and not self.build["cleanup"]:
-            return "the board was built without the clean-up filter; leave cleanup off"
         if blobs and not self.build["labeller"]:
             return "the board was built without the labeller; build it with one"
         return None
@@ -96,7 +96,7 @@ class SerialLink(Link):
         self._access(Operation.WRITE, accesses.tobytes(), _WRITE.itemsize)
 
     def send(self, beats: Beats) -> None:
-        pixels, idle = beats.pixels.tobytes(), 0
+        pixels, idle, unprompted = beats.pixels.tobytes(), 0, 0
         cuts = np.flatnonzero(beats.first[1:] | beats.last[:-1]) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(pixels)]):
             while start < stop:
@@ -104,6 +104,9 @@ class SerialLink(Link):
                 markers = {"first": int(beats.first[start]), "last": int(beats.last[end - 1])}
                 taken, idle = self._exchange(pixels[start:end], idle, **markers)
                 start += taken
+                unprompted = 0 if taken else unprompted + len(self._results[-1])
+                if unprompted > _MOST_UNPROMPTED:
+                    raise CheckError("a hang: the board's core gives results and takes no pixels")
 
     def receive(self, count: int) -> Received:
         missing, idle = count - self.unclaimed, 0
@@ -154,6 +157,8 @@ class SerialLink(Link):
     def _exchange(self, pixels: bytes, idle: int, **markers: int) -> tuple[int, int]:
         """Gives the pixels taken, and the exchanges in a row that have moved nothing."""
         reply = self.line.ask(Operation.EXCHANGE, pixels, **markers)
+        if reply.taken > len(pixels):
+            raise CheckError("the board claims to have taken more pixels than it was sent")
         runs = unpack(RUN, np.frombuffer(reply.payload, np.uint8))
         self._results.append(np.repeat(runs["beat"], runs["repeats"] + 1).astype(np.uint32))
         idle = 0 if reply.taken or reply.payload else idle + 1

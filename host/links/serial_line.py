@@ -122,7 +122,8 @@ class SerialLine:
             while time.monotonic() < deadline:
                 for packet in self._unwrapper.feed(self._port.read(self._port.in_waiting or 1)):
                     status = unpack(REPLY, int.from_bytes(packet[:REPLY_BYTES], "little"))
-                    if status["reply"] and status["request"] == header:
+                    whole = len(packet) >= REPLY_BYTES
+                    if whole and status["reply"] and status["request"] == header:
                         return status, packet[REPLY_BYTES:]
             if deadline > give_up:
                 raise InputError(self._silence(greeting))

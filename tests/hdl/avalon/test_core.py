@@ -5,6 +5,8 @@ import pytest
 from amaranth.hdl import Cat, Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from bgseg.golden.core import Core as Golden
 from bgseg.golden.formats.frames import CLASS_GREYS, Size
@@ -303,6 +305,65 @@ def test_other_packets_and_short_control_packets_change_nothing(rig):
     rig.video(b"")
     rig.video(frame)
     assert rig.settle() == good * 24
+
+
+LEGAL = [AT_RESET, Size(16, 16), Size(22, 17)]
+ILLEGAL = [Size(0, 16), Size(15, 16), Size(16, 15), Size(129, 16), Size(0x1013, 16)]
+PACKETS = st.fixed_dictionaries(
+    {
+        "kind": st.sampled_from([0, 0, 0, 15, 15]) | st.integers(0, 15),
+        "start": st.sampled_from([True, True, True, False]),
+        "end": st.sampled_from([True, True, False]),
+        "size": st.sampled_from(3 * LEGAL + ILLEGAL),  # These three are for a control packet,
+        "interlacing": st.just(3) | st.integers(0, 15),
+        "nibbles": st.just(9) | st.integers(0, 29),
+        "frames": st.sampled_from([0, 1, 1, 2]),  # and these for any other.
+        "extra": st.just(0) | st.integers(-25, 25),
+    }
+)
+
+
+@vip_only
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(packets=st.lists(PACKETS, max_size=12), pauses=st.tuples(*[st.sampled_from([0, 0.5])] * 2))
+def test_any_packets_at_all_are_accounted_for_and_the_next_good_frame_is_exact(
+    build, packets, pauses
+):
+    rig = build
+    rig.source.idle, rig.sink.stall = pauses
+    rig.resize(LEGAL[1])
+    rig.video(bytes(256))  # So that training starts again.
+    rig.settle()
+    frame, good = rig.trained(AT_RESET)
+    before = rig.read("damaged_frames"), rig.read("refused_frames")
+
+    size, second_field, ended, videos = AT_RESET, False, True, []
+    for packet in packets:
+        kind, start, end = packet["kind"], packet["start"] or not ended, packet["end"]
+        if kind == 15:
+            digits = "{size.width:04x}{size.height:04x}{interlacing:x}".format_map(packet)
+            body = bytes(int(digit, 16) for digit in (digits + "0" * 20)[: packet["nibbles"]])
+            if start and len(body) >= 9:
+                size, second_field = packet["size"], packet["interlacing"] >= 12
+        else:
+            whole = size.width * size.height if size in LEGAL else 20
+            body = rig.rng.bytes(max(packet["frames"] * whole + packet["extra"], 0))
+            if start and kind == 0 and body and not second_field:
+                videos.append((size, end and len(body) == whole))
+        rig.send(rig.header(kind) + body, start, end)
+        ended = end
+    rig.resize(AT_RESET)
+    rig.video(frame)
+
+    out, taken = rig.settle(), [(size, whole) for size, whole in videos if size in LEGAL]
+    blanks = [np.zeros(size.shape, np.uint8) for size, _ in taken]
+    assert list(map(len, out)) == list(map(len, rig.packets(blanks) + good))
+    assert out[::2] == rig.packets([*blanks, frame])[::2]  # The control packets.
+    assert rig.read("damaged_frames") - before[0] == sum(not whole for _, whole in taken)
+    assert rig.read("refused_frames") - before[1] == len(videos) - len(taken)
+    if all(size == AT_RESET for size, _ in videos):
+        assert out[-2:] == good
+    rig.trained(Size(21, 16))
 
 
 @vip_only
