@@ -40,6 +40,7 @@ class Bench:
     A broken rule or a failed `Assert` raises `SimulationError`.
 
     `clocks` names any other domains, each with its frequency in MHz. Cycles are always `sync`'s.
+    `library` is a compiled design with the ports of `top`, to run in its place.
     """
 
     register_timeout = 1_000_000  # Clocks that one register access may wait.
@@ -53,10 +54,11 @@ class Bench:
         seed: int = 0,
         memory: AvalonMemory | SdramChip | None = None,
         waveform: bool = False,
+        library: Path | None = None,
     ) -> None:
         if not clock_mhz > 0:
             raise ValueError(f"the clock must be above 0 MHz, not {clock_mhz}")
-        top, design = _compiled(top, tuple(clocks or ()), waveform)
+        top, design = (top, library) if library else _compiled(top, tuple(clocks or ()), waveform)
         self._top, self._clock_mhz, self._waveform = top, clock_mhz, waveform
         self._ports = ports_of(top) | {"rst": Port(Signal(), is_input=True)}
         self._streams: dict[str, Any] = {}

@@ -16,8 +16,6 @@ from ..hardware import Hardware
 from .link import Link, Received
 from .waveform import Waveform
 
-PATIENCE = 1 << 20
-"""Clocks without a beat in or out that count as a hang."""
 _GLANCE = 64
 
 
@@ -29,6 +27,8 @@ def simulated_core(model: str, hardware: Hardware, **build: Any) -> Core | Sdram
 
 
 class SimulatedLink(Link):
+    patience = 1 << 20  # Clocks without a beat in or out that count as a hang.
+
     def __init__(
         self,
         model: str,
@@ -36,13 +36,14 @@ class SimulatedLink(Link):
         *,
         seed: int = 0,
         waveform: Waveform | None = None,
+        make_bench: Callable[..., Bench] = Bench,
         **build: Any,
     ) -> None:
         """`build` is for other fields of `CoreConfig`."""
         self._hardware, self._waveform = hardware, waveform
         chip = hardware.chip
         self.memory = SdramChip(chip) if chip else AvalonMemory()
-        self.bench = Bench(
+        self.bench = make_bench(
             simulated_core(model, hardware, **build),
             clock_mhz=hardware.clock_mhz,
             seed=seed,
@@ -77,25 +78,30 @@ class SimulatedLink(Link):
     def wait_for(self, count: int) -> None:
         """Wait until that many beats are unclaimed."""
         missing = count - len(self._words)
-        self._run_until(lambda: self.bench.run(PATIENCE, until_beats=(self.sink, missing)))
+        self._run_until(
+            lambda: self.bench.run(self.patience, until_beats=(self.sink, missing)),
+            lambda: (self.source.pending, self.sink.count),
+        )
 
     def flush(self) -> None:
         """Wait until the core has taken every beat sent."""
 
         def taken() -> bool:
-            for _ in range(PATIENCE // _GLANCE):
+            for _ in range(self.patience // _GLANCE):
                 if not self.source.pending:
                     return True
                 self.bench.run(_GLANCE)
             return False
 
-        self._run_until(taken)
+        # Beats out are no sign of progress here: a broken core may give them for ever.
+        self._run_until(taken, lambda: self.source.pending)
 
-    def _run_until(self, attempt: Callable[[], bool]) -> None:
-        progress = None
+    def _run_until(self, attempt: Callable[[], bool], progress: Callable[[], object]) -> None:
+        before = None
         while not attempt():
-            if progress == (progress := (self.source.pending, self.sink.count)):
-                raise SimulationError(f"a hang: no beat moved in {PATIENCE} cycles", self.cycle)
+            if before == (before := progress()):
+                rule = f"a hang: no beat moved in {self.patience} cycles"
+                raise SimulationError(rule, self.cycle)
 
     @property
     def unclaimed(self) -> int:

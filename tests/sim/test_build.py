@@ -12,6 +12,7 @@ from amaranth.lib.wiring import Out
 from bgseg.golden.errors import InputError
 from bgseg.sim import Bench, build
 from bgseg.sim.cache import cached
+from support.disk import full_disk
 
 
 class Counter(wiring.Component):
@@ -52,6 +53,13 @@ def test_a_missing_compiler_is_explained(cache, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     with pytest.raises(InputError, match=r"needs a C\+\+ compiler.*apt install g\+\+"):
         build.build_harness()
+
+
+def test_a_full_disk_in_yosys_or_the_compiler_is_explained(cache):
+    for make in (build.build_harness, lambda: build.build_design(Counter(1), waveform=False)):
+        with full_disk(8000), pytest.raises(InputError, match=r"^cannot build .* has room.*$"):
+            make()
+    assert {path.suffix for path in cache.iterdir()} == {".lock"}
 
 
 def test_an_unusable_cache_is_explained(cache):
