@@ -4,12 +4,12 @@ Text that they do not recognise is left alone.
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 
 _REGISTER = re.compile(r"^\tif \(posedge_p_clk\) \{\n\t\t(\w+)\.next = (.*);\n\t\}\n", re.M)
-_RESET = re.compile(r"\(p_rst \? (value<\d+>\{[^}]*\}) : (.*)\)")
+_RESET = re.compile(r"\((\w+) \? (value<\d+>\{[^}]*\}) : (.*)\)")
 _COMMIT = re.compile(r"if \((\w+)\.commit\(observer\)\) changed = true;")
 _MEMORY_WRITE = re.compile(
     r"^\t+\w+\.update\(.*, ([\w.]+)\.repeat<\d+>\(\)\.val\(\), \d+\);$", re.M
@@ -37,7 +37,7 @@ def _guard_memory_writes(cxx: str) -> str:
 
 
 def _gather_registers(cxx: str) -> str:
-    """Gathers the registers at the end of `eval`, under one test of the clock and one of reset.
+    """Gathers the registers at the end of `eval`, under one test of the clock and each reset.
 
     A register that follows all its readers is written in place, and so needs no commit. Outputs are
     not: peers read them after `eval`.
@@ -47,19 +47,24 @@ def _gather_registers(cxx: str) -> str:
     if not inputs:
         return cxx
     outputs = set(re.findall(r"/\*output\*/ wire<\d+> (\w+)", cxx))
+    ports = set(re.findall(r"/\*input\*/ value<1> (\w+)", cxx))
 
-    updates, resets, in_place = [], [], set()
+    updates, in_place = [], set()
+    resets: dict[tuple[int, str], list[str]] = defaultdict(list)  # The highest rank wins.
     for name, still_read in _readers_first(inputs):
         target, value = f"{name}.next", inputs[name]
         if not still_read and name not in outputs:
             target = f"{name}.curr"
             in_place.add(name)
-        if (reset := _RESET.fullmatch(value)) and _balanced(reset[2]):
-            resets.append(f"{target} = {reset[1]};")
-            value = reset[2]
+        rank = 0
+        while (reset := _RESET.fullmatch(value)) and reset[1] in ports and _balanced(reset[3]):
+            resets[rank, reset[1]].append(f"{target} = {reset[2]};")
+            rank, value = rank - 1, reset[3]
         updates.append(f"{target} = {value};")
 
-    edge = ["if (posedge_p_clk) {", *updates, "if (p_rst) {", *resets, "}", "}", _END_OF_EVAL]
+    for (_, port), lines in sorted(resets.items()):
+        updates += [f"if ({port}) {{", *lines, "}"]
+    edge = ["if (posedge_p_clk) {", *updates, "}", _END_OF_EVAL]
     cxx = _REGISTER.sub(lambda match: "" if match[1] in inputs else match[0], cxx)
     cxx = _COMMIT.sub(lambda match: "" if match[1] in in_place else match[0], cxx)
     before, after = cxx.split(_END_OF_EVAL)

@@ -15,6 +15,7 @@ class Web(wiring.Component):
     state, and a struct that crosses into a submodule and back."""
 
     noise: In(8)
+    clear: In(1)
     head: Out(8)
     state: Out(8 * 40)
 
@@ -44,19 +45,22 @@ class Web(wiring.Component):
             a, b, c = (registers[index] for index in rng.integers(40, size=3))
             with m.If(c[0] if n % 2 else 1):
                 m.d.sync += register.eq(a if n % 5 == 0 else a + b + others[n % len(others)])
+            with m.If(self.clear if n % 4 else 0):  # A second reset, which loses to the first.
+                m.d.sync += register.eq(200 - n)
         return m
 
 
 def test_the_tuned_build_agrees_with_amaranths_simulator():
     rng = np.random.default_rng(1)
-    stimulus = [(int(rng.integers(256)), int(rng.random() < 0.03)) for _ in range(300)]
+    stimulus = [(int(rng.integers(256)), int(rng.random() < 0.05), n % 7 == 0) for n in range(300)]
 
     actual = []
     with Bench(Web()) as bench:
         assert bench.settles_in_one_pass
-        for noise, reset in stimulus:
+        for noise, reset, clear in stimulus:
             bench.poke("noise", noise)
             bench.poke("rst", reset)
+            bench.poke("clear", clear)
             bench.run(1)
             actual.append((bench.peek("head"), bench.peek("state")))
 
@@ -65,9 +69,10 @@ def test_the_tuned_build_agrees_with_amaranths_simulator():
     m.submodules.web = web = Web()
 
     async def reference(ctx):
-        for noise, reset in [(0, 1)] * RESET_CLOCKS + stimulus:
+        for noise, reset, clear in [(0, 1, 0)] * RESET_CLOCKS + stimulus:
             ctx.set(web.noise, noise)
             ctx.set(sync.rst, reset)
+            ctx.set(web.clear, clear)
             await ctx.tick()
             expected.append((ctx.get(web.head), ctx.get(web.state)))
 
@@ -76,4 +81,4 @@ def test_the_tuned_build_agrees_with_amaranths_simulator():
     simulator.add_testbench(reference)
     simulator.run()
     assert actual == expected[RESET_CLOCKS:]
-    assert len(set(actual)) > 250
+    assert len(set(actual)) > 200
