@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import Cat, Module, Mux, Shape, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ..golden.formats.blobs import BLOB, blob_fields
+from ..golden.formats.blobs import BLOB, QUEUED_EDGES, blob_fields
 from ..golden.formats.fields import total_bits
 from ..golden.formats.registers import QUEUED_BLOBS, REGISTERS
 from .layouts import struct
@@ -33,7 +33,7 @@ class BlobQueue(wiring.Component):
     access: Any
 
     def __init__(self, max_width: int) -> None:
-        self._fields = blob_fields(max_width)
+        self._fields = {**blob_fields(max_width), "edges": Shape.cast(QUEUED_EDGES).width}
         super().__init__({"i": In(flow(struct(BLOB))), "finish": In(1), "access": In(QUEUE_ACCESS)})
 
     def elaborate(self, platform: object) -> Module:
@@ -44,10 +44,15 @@ class BlobQueue(wiring.Component):
         half, head = Signal(), Signal(exact_log2(QUEUED_BLOBS))
         queued, lost = Signal.like(access.waiting), Signal.like(access.lost)
         full = queued[-1]
+        entry = Signal(struct(self._fields))
+        m.d.comb += [entry[name].eq(self.i.p[name]) for name in self._fields]
+        signs = self.i.p.edges[len(entry.edges) - 1 :]
+        with m.If(signs.any() & ~signs.all()):
+            m.d.comb += entry.edges.eq(Mux(signs[-1], QUEUED_EDGES[0], QUEUED_EDGES[-1]))
         m.d.comb += [
             ram.write.eq(self.i.valid & ~full),
             ram.write_address.eq(Cat(queued[:-1], half)),
-            ram.write_data.eq(Cat(self.i.p[name][:bits] for name, bits in self._fields.items())),
+            ram.write_data.eq(entry),
             ram.read_address.eq(Cat(head, ~half)),
             *(access.head[name].eq(stored[name]) for name in self._fields),
             access.head.edges.eq(stored.edges.as_signed()),

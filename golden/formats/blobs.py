@@ -51,6 +51,9 @@ def blob_fields(max_width: int) -> Fields:
 
 BLOB = blob_fields(MAX_SIZE.width)
 
+QUEUED_EDGES = range(-(1 << 15), 1 << 15)
+"""The CPU's queue saturates `edges` to this, which saves RAM. A plain outline has under 4,321."""
+
 
 def pack_blob(blob: Blob) -> int:
     return pack(BLOB, blob._asdict() | {"edges": blob.edges % (1 << BLOB["edges"])})

@@ -144,3 +144,18 @@ def test_the_model_cannot_be_touched_while_running_or_past_its_buffer(rig):
     assert rig.events() == {"bad_access"}
     rig.write("run", 1)
     rig.play()
+
+
+@pytest.mark.parametrize(("order", "edges"), [(1, 32767), (-1, -32768)])
+def test_the_queue_saturates_a_blobs_edges(rig, order, edges):
+    """A comb, put down or taken away, whose 73 teeth vote at both ends in each of 240 rows."""
+    comb = np.zeros((240, 1024), np.uint8)
+    comb[:, np.arange(1024) % 14 < 7] = comb[0] = 200
+    learnt, seen = (comb * 0, comb)[::order]
+    rig.do(Resize(Size.of(comb)))
+    for _ in range(9):
+        rig.golden.process(learnt)
+    rig.driver.restore(rig.golden.snapshot())
+    (blob,) = rig.golden.process(seen).blobs
+    assert rig.driver.process(seen).blobs == (blob,)
+    assert blob.edges == edges
