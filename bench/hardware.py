@@ -12,7 +12,7 @@ from bgseg.boards.intel.memory_blocks import fit
 from bgseg.boards.lattice.measure import Measurement
 from bgseg.golden.formats.passes import Pass
 from bgseg.hdl.datapath import Datapath
-from bgseg.hdl.memory.sdram import SdramController
+from bgseg.hdl.sdram_core import controller_for
 from bgseg.host.cli.output import table
 
 from .configurations import SMALL_ADAPTIVE, SMALL_PAPER, SPEED_TARGETS, Configuration
@@ -107,11 +107,12 @@ class WithoutRegisters(wiring.Component):
         m = Module()
         config, hardware = self._each.config, self._each.hardware
         m.submodules.datapath = datapath = self._datapath
-        m.submodules.controller = controller = SdramController(
-            hardware.chip, hardware.clock_mhz, max_burst=config.burst_words
+        m.submodules.controller = controller = controller_for(
+            config, hardware.chip, hardware.clock_mhz
         )
         wiring.connect(m, datapath.memory, controller.port)
-        for name in self.signature.members:
+        m.d.comb += datapath.core_reset.eq(self.core_reset)
+        for name in ("i", "o", "blobs", "control", "sdram"):
             part = controller if name == "sdram" else datapath
             wiring.connect(m, getattr(part, name), wiring.flipped(getattr(self, name)))
         return m

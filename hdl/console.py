@@ -32,6 +32,7 @@ def control_signature(config: CoreConfig) -> wiring.Signature:
             "probe": Out(single_access(config)),
             "queue": Out(QUEUE_ACCESS),
             **dict.fromkeys(("busy", "bad_size", "bad_window", "buffer"), In(1)),
+            "buffer_pages": In(range(config.memory_pages)),
             "record": In(layouts.struct(registers.state_fields(config.format.name))),
             "refused": In(1),
             "start": In(1),
@@ -103,7 +104,7 @@ class Console(wiring.Component):
 
     def _report(self, m: Module, values: Any) -> None:
         control, events = self.control, values.events
-        m.submodules.statistics = statistics = Statistics(self._config.lanes)
+        m.submodules.statistics = statistics = Statistics(self._config)
         m.d.comb += [statistics.start.eq(control.start), statistics.shown.eq(control.shown)]
         trained = control.record.trained
         changed_scene = control.scene_change & ~control.damaged
@@ -144,6 +145,7 @@ class Console(wiring.Component):
             Cat(getattr(values, word) for word in words).eq(control.record),
             control.overwrite_data.eq(bank.data),
             probe.allowed.eq(stopped & ~control.bad_window),
+            probe.pages.eq(control.buffer_pages),
             probe.seek.eq(bank.written.model_offset),
             probe.read.eq(bank.read.model_data),
             probe.write.eq(bank.written.model_data),

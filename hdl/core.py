@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -16,8 +16,13 @@ from .registers import REGISTER_BUS
 
 
 class Core(wiring.Component):
-    """Beside the five, `blobs` is a tap for hardware that wants them without a CPU."""
+    """Beside the five, `blobs` is a tap for hardware that wants them without a CPU.
 
+    The domain's reset is for power-on, and must reset the memory too. `core_reset` may come on any
+    clock: it resets all but the memory port, which finishes the bursts that it has asked for.
+    """
+
+    core_reset: Signal
     i: stream.Interface
     o: stream.Interface
     blobs: stream.Interface
@@ -29,6 +34,7 @@ class Core(wiring.Component):
         self.config = config
         super().__init__(
             {
+                "core_reset": In(1),
                 "i": In(stream.Signature(layouts.pixel_beat(config.lanes))),
                 "o": Out(stream.Signature(layouts.result_beat(config.lanes))),
                 "blobs": Out(BLOB_FLOW),
@@ -40,7 +46,7 @@ class Core(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.console = console = Console(self.config)
+        m.submodules.console = console = ResetInserter(self.core_reset)(Console(self.config))
         m.submodules.datapath = datapath = Datapath(self.config)
         wiring.connect(m, wiring.flipped(self.registers), console.bus)
         wiring.connect(m, console.control, datapath.control)
@@ -48,5 +54,5 @@ class Core(wiring.Component):
         wiring.connect(m, datapath.o, wiring.flipped(self.o))
         wiring.connect(m, datapath.blobs, wiring.flipped(self.blobs))
         wiring.connect(m, datapath.memory, wiring.flipped(self.memory))
-        m.d.comb += self.irq.eq(console.irq)
+        m.d.comb += [datapath.core_reset.eq(self.core_reset), self.irq.eq(console.irq)]
         return m

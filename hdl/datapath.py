@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module
+from amaranth.hdl import Cat, Module, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -27,6 +27,7 @@ MODELS: dict[str, type[Model]] = {"adaptive": AdaptiveModel, "paper": PaperModel
 
 
 class Datapath(wiring.Component):
+    core_reset: Signal
     i: stream.Interface
     o: stream.Interface
     blobs: stream.Interface
@@ -37,6 +38,7 @@ class Datapath(wiring.Component):
         self._config = config
         super().__init__(
             {
+                "core_reset": In(1),
                 "i": In(stream.Signature(layouts.pixel_beat(config.lanes))),
                 "o": Out(stream.Signature(layouts.result_beat(config.lanes))),
                 "blobs": Out(BLOB_FLOW),
@@ -48,15 +50,17 @@ class Datapath(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config, control = self._config, self.control
-        m.submodules.planner = planner = Planner(config)
-        m.submodules.schedule = schedule = Schedule(config)
-        m.submodules.sequencer = sequencer = Sequencer(config)
-        m.submodules.framer = framer = Framer(config)
-        m.submodules.feeder = feeder = Feeder(config)
-        m.submodules.model = model = MODELS[config.format.name](config)
+        resettable: Any = ResetInserter(self.core_reset)
+        m.submodules.planner = planner = resettable(Planner(config))
+        m.submodules.schedule = schedule = resettable(Schedule(config))
+        m.submodules.sequencer = sequencer = resettable(Sequencer(config))
+        m.submodules.framer = framer = resettable(Framer(config))
+        m.submodules.feeder = feeder = resettable(Feeder(config))
+        m.submodules.model = model = resettable(MODELS[config.format.name](config))
         latency = 1 + Feeder.LATENCY + model.latency
+        m.submodules.finisher = finisher = resettable(Finisher(config, latency=latency))
         m.submodules.store = store = Store(config, latency=latency)
-        m.submodules.finisher = finisher = Finisher(config, latency=latency)
+        m.d.comb += store.cancel.eq(self.core_reset)
 
         # Pixels and words.
         room = strobe(m, store.room & finisher.room)
@@ -92,6 +96,7 @@ class Datapath(wiring.Component):
             sequencer.plan.eq(planner.plan),
             sequencer.planned.eq(planner.done),
             sequencer.waiting.eq(framer.waiting),
+            sequencer.ready.eq(model.ready & store.ready),
             sequencer.drained.eq(strobe(m, Cat(worker.done for worker in workers).all())),
             framer.admit.eq(sequencer.admit),
             framer.refuse.eq(sequencer.refuse),
@@ -99,6 +104,7 @@ class Datapath(wiring.Component):
             schedule.latch.eq(sequencer.latch),
             schedule.commit.eq(sequencer.commit),
             schedule.next_state.eq(model.next_state),
+            model.retune.eq(schedule.retune),
             model.sample.eq(schedule.record.samples),
             model.state.eq(schedule.state),
             store.job.eq(sequencer.job),
@@ -120,6 +126,7 @@ class Datapath(wiring.Component):
             control.buffer.eq(sequencer.buffer),
             control.bad_size.eq(planner.plan.bad_size),
             control.bad_window.eq(planner.plan.bad_window),
+            control.buffer_pages.eq(planner.plan.buffer_pages),
             control.record.eq(schedule.record),
             control.refused.eq(framer.refused),
             control.scene_change.eq(model.scene_change),

@@ -2,12 +2,13 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, signed
+from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from . import layouts
 from .config import CoreConfig
+from .pipeline import stage
 from .stream import Skid
 
 
@@ -98,20 +99,23 @@ class Framer(wiring.Component):
         """The tag of the next beat out."""
         size = self.geometry
         tag = Signal(layouts.TAG)
-        # Each counts down to a sign bit. A line has two beats or more.
-        columns = Signal(signed(len(size.last_column) + 1), reset_less=True)
-        rows = Signal(signed(len(size.last_row) + 1), reset_less=True)
-        first = Signal()
-        with m.If(step | self.admit):
+        next_column = Signal(len(size.last_column), init=1)
+        row = Signal(len(size.rows), init=1)
+        first, line_end = Signal(init=1), Signal()
+        in_last_row = stage(m, row == size.rows)  # In time, as a line has two beats or more.
+        with m.If(step):
             m.d.sync += [
-                columns.eq(Mux(tag.line_end | self.admit, size.last_column, columns) - 1),
-                first.eq(self.admit),
+                next_column.eq(next_column + 1),
+                line_end.eq(~line_end & (next_column == size.last_column)),
+                first.eq(tag.last),
             ]
-        with m.If((step & tag.line_end) | self.admit):
-            m.d.sync += rows.eq(Mux(self.admit, size.last_row, rows) - 1)
+        with m.If(step & line_end):
+            m.d.sync += [next_column.eq(1), row.eq(row + 1)]
+        with m.If(step & tag.last):
+            m.d.sync += row.eq(1)
         m.d.comb += [
             tag.first.eq(first),
-            tag.line_end.eq(columns[-1]),
-            tag.last.eq(columns[-1] & rows[-1]),
+            tag.line_end.eq(line_end),
+            tag.last.eq(line_end & in_last_row),
         ]
         return tag

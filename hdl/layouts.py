@@ -36,7 +36,7 @@ def geometry(config: CoreConfig) -> data.StructLayout:
     return data.StructLayout(
         {
             "last_column": range(config.beats_per_line(config.max_width)),  # Beats a line, less 1.
-            "last_row": range(MAX_SIZE.height),
+            "rows": range(MAX_SIZE.height + 1),
             "tail": config.lanes,  # The lanes that hold pixels in a line's last beat.
         }
     )

@@ -24,6 +24,9 @@ class Model(wiring.Component):
     `start` until after `done`, so they may be registered again. `start` is a pulse, at least 4
     clocks before the first beat.
 
+    `retune` pulses when the settings of a training may have changed: as one begins, and as a model
+    is loaded. Within 4 clocks `ready` may fall, to hold back later frames.
+
     Each beat in gives one verdict and one beat of words, in order, in every pass. The core
     ignores words that the pass does not write, and blanks verdicts of a pass that does not
     classify. A model that lags its input by lines or beats flushes itself after the last beat,
@@ -43,6 +46,8 @@ class Model(wiring.Component):
     o: stream.Interface
     words: stream.Interface
     room: Signal
+    retune: Signal
+    ready: Signal
     start: Signal
     done: Signal
     pass_: Signal
@@ -62,6 +67,8 @@ class Model(wiring.Component):
                 "o": Out(flow(layouts.verdict(config.lanes))),
                 "words": Out(flow(layouts.per_lane(32, config.lanes))),
                 "room": In(1),
+                "retune": In(1),
+                "ready": Out(1, init=1),
                 "start": In(1),
                 "done": Out(1),
                 "pass_": In(Pass),

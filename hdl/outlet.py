@@ -53,7 +53,9 @@ class Outlet(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        beat: Any = Signal(self.o.payload.shape(), reset_less=True)
+        # `first` and `damaged` can be told behind the queue, which is then narrower.
+        queued = {"classes": layouts.per_lane(2, self._lanes), "line_end": 1, "last": 1}
+        beat: Any = Signal(data.StructLayout(queued), reset_less=True)
         tag = self.i.p.tag
         classifying = stage(m, self.pass_.matches(*(p for p in Pass if p.classifies)))
         live = layouts.live_lanes(tag, self.geometry)
@@ -63,10 +65,8 @@ class Outlet(wiring.Component):
                 shown.eq(Mux(classifying & alive, found, PixelClass.BACKGROUND))
                 for shown, found, alive in zip(beat.classes, self.i.p.classes, live, strict=True)
             ),
-            beat.first.eq(tag.first),
             beat.last.eq(tag.last),
             beat.line_end.eq(tag.line_end),
-            beat.damaged.eq(tag.last & self.damaged),
         ]
 
         m.submodules.cushion = cushion = Cushion(beat.shape(), latency=self._latency + 1)
@@ -77,7 +77,17 @@ class Outlet(wiring.Component):
             self.shown.classes.eq(beat.classes),
             self.shown.live.eq(stage(m, Mux(self.i.valid, live, 0))),
         ]
-        wiring.connect(m, cushion.o, wiring.flipped(self.o))
-        with m.If(self.start | strobe(m, self.o.valid & self.o.ready & self.o.p.last)):
+
+        first, taken = Signal(init=1), self.o.valid & self.o.ready
+        with m.If(taken):
+            m.d.sync += first.eq(self.o.p.last)
+        m.d.comb += [
+            self.o.valid.eq(cushion.o.valid),
+            cushion.o.ready.eq(self.o.ready),
+            *(self.o.p[name].eq(cushion.o.p[name]) for name in queued),
+            self.o.p.first.eq(first),
+            self.o.p.damaged.eq(cushion.o.p.last & self.damaged),
+        ]
+        with m.If(self.start | strobe(m, taken & self.o.p.last)):
             m.d.sync += self.done.eq(~self.start)
         return m

@@ -11,6 +11,11 @@ def flow(payload: ShapeLike) -> stream.Signature:
     return stream.Signature(payload, always_ready=True)
 
 
+def less(a: Any, b: Any) -> Any:
+    """`a < b` as one carry chain. Yosys may turn a `<` round, and add a test for equality."""
+    return (a - b)[-1]
+
+
 def stage(m: Module, value: Any, clocks: int = 1) -> Any:
     """`value`, `clocks` later, in the same shape. For data: reset does not clear it."""
     for _ in range(clocks):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal, signed
+from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
@@ -21,7 +21,7 @@ def plan_layout(config: CoreConfig) -> data.StructLayout:
         {
             "geometry": layouts.geometry(config),
             "last_beat": range(config.most_beats),
-            "pages": data.ArrayLayout(range(config.memory_pages), 2),  # Where each buffer starts.
+            "base_page": range(config.memory_pages),
             "buffer_pages": range(config.memory_pages),
             "bad_size": 1,
             "bad_window": 1,
@@ -30,7 +30,7 @@ def plan_layout(config: CoreConfig) -> data.StructLayout:
 
 
 class Planner(wiring.Component):
-    """`plan` changes only between a pulse on `start` and one on `done`, about a clock per line."""
+    """`plan` changes only between a pulse on `start` and one on `done`, some 20 clocks later."""
 
     request: Any
     plan: Any
@@ -39,10 +39,13 @@ class Planner(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
+        no_beats = (
+            1 << ceil_log2(config.most_beats)
+        ) - 1  # A flip-flop is set for free only to this.
         super().__init__(
             {
                 "request": In(REQUEST),
-                "plan": Out(plan_layout(config)),
+                "plan": Out(plan_layout(config), init={"last_beat": no_beats}),
                 "start": In(1),
                 "done": Out(1),
             }
@@ -56,8 +59,7 @@ class Planner(wiring.Component):
         page_bits = ceil_log2(config.memory_pages + 1)
         base, pages = request.base_page[:page_bits], request.buffer_pages[:page_bits]
         huge = stage(m, Cat(request.base_page[page_bits:], request.buffer_pages[page_bits:]).any())
-        second = stage(m, base + pages)
-        outside = stage(m, stage(m, second + pages) > config.memory_pages)
+        outside = stage(m, stage(m, base + (pages << 1)) > config.memory_pages)
         illegal = [
             stage(m, (n < low) | (n > high))
             for n, low, high in (
@@ -67,33 +69,32 @@ class Planner(wiring.Component):
         ]
         last_x = stage(m, (request.width - 1)[: ceil_log2(config.max_width)])
 
-        capture = strobe(m, self.start, 3)  # The comparisons above have settled.
+        capture = strobe(m, self.start, 2)  # The comparisons above have settled.
         with m.If(capture):
             m.d.sync += [
                 geometry.last_column.eq(last_x >> lane_bits),
-                geometry.last_row.eq(request.height - 1),
+                geometry.rows.eq(request.height),
                 geometry.tail.eq(Cat(last_x[:lane_bits] >= n for n in range(config.lanes))),
-                plan.pages[0].eq(base),
-                plan.pages[1].eq(second),
+                plan.base_page.eq(base),
                 plan.buffer_pages.eq(pages),
                 plan.bad_size.eq(Cat(illegal).any()),
                 plan.bad_window.eq(huge | outside),
             ]
 
-        # A size changes seldom, so adding line by line does in place of a multiplier.
-        rows = Signal(signed(len(geometry.last_row) + 1), init=-1)
-        adding = ~rows[-1]
-        with m.If(strobe(m, capture)):
-            m.d.sync += [rows.eq(geometry.last_row), plan.last_beat.eq(-1)]
+        # A size changes seldom, so long multiplication does: a bit of `rows` on each clock.
+        places = Signal(len(geometry.rows))
+        m.d.sync += places.eq(Cat(places[1:], capture))
+        bit = stage(m, (geometry.rows & places).any())
+        addend = stage(m, Cat(bit, Mux(bit, geometry.last_column, 0)))  # With a carry in.
+        adding = strobe(m, places.any(), 2)
+        with m.If(capture):
+            m.d.sync += plan.last_beat.eq(-1)
         with m.Elif(adding):
-            m.d.sync += [
-                rows.eq(rows - 1),
-                plan.last_beat.eq(plan.last_beat - ~Cat(geometry.last_column, 0).as_signed()),
-            ]
+            m.d.sync += plan.last_beat.eq((Cat(1, 1, plan.last_beat) + addend)[1:])
 
         beats_per_page = PAGE_BYTES * 8 // (config.lanes * config.format.buffer_bits)
         too_large = stage(m, plan.last_beat[exact_log2(beats_per_page) :] >= plan.buffer_pages)
-        added = strobe(m, strobe(m, adding) & ~adding)
+        added = strobe(m, places[0], 4)
         m.d.sync += self.done.eq(added)
         with m.If(added & too_large):
             m.d.sync += plan.bad_size.eq(1)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Array, Cat, Const, Module, Signal, Value
+from amaranth.hdl import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -20,6 +20,7 @@ class Schedule(wiring.Component):
 
     `forget` clears it. `latch` takes the `requested` settings for a frame; `pass_` and `settings`
     follow within `LATENCY` clocks. `commit` ends a good frame, and the record follows as soon.
+    `retune` pulses as the record's settings change.
     """
 
     LATENCY = 4
@@ -34,6 +35,7 @@ class Schedule(wiring.Component):
     record: Any
     state: Any
     settings: Any
+    retune: Signal
     pass_: Signal
 
     def __init__(self, config: CoreConfig) -> None:
@@ -50,6 +52,7 @@ class Schedule(wiring.Component):
                 "record": Out(layouts.struct(state_fields(config.format.name))),
                 "state": Out(layouts.struct(config.format.state)),
                 "settings": Out(settings_layout(config)),
+                "retune": Out(1),
                 "pass_": Out(Pass),
             }
         )
@@ -70,6 +73,7 @@ class Schedule(wiring.Component):
                 with m.If(self.latch):
                     m.d.sync += latched.eq(self.requested[name])
                 m.d.comb += self.settings[name].eq(latched)
+        m.d.sync += self.retune.eq((self.latch & untouched) | self.overwrite.any())
         m.d.comb += [self.state[name].eq(record[name]) for name in self._format.state]
 
         enough = Array(record.samples >= n for n in TRAINING_FRAMES)
@@ -94,13 +98,9 @@ class Schedule(wiring.Component):
 
         sample = committed(Pass.SEED, Pass.ACCUMULATE)
         with m.If(sample):
-            m.d.sync += [
-                record.samples.eq(record.samples + 1),
-                record.skips.eq(record.decimation - 1),
-                record.trained.eq(0),
-            ]
-        with m.If(committed(Pass.SKIP)):
-            m.d.sync += record.skips.eq(record.skips - 1)
+            m.d.sync += [record.samples.eq(record.samples + 1), record.trained.eq(0)]
+        with m.If(sample | committed(Pass.SKIP)):
+            m.d.sync += record.skips.eq(Mux(sample, record.decimation, record.skips) - 1)
         last_sample = Const(0) if Pass.FINALISE in passes else strobe(m, sample, 2) & sampled
         with m.If(committed(*(p for p in Pass if p.classifies)) | last_sample):
             m.d.sync += record.trained.eq(1)

@@ -11,9 +11,18 @@ from .memory.chips import Chip
 from .memory.sdram import SdramController
 
 
-class SdramCore(wiring.Component):
-    """The core's ports, with `sdram` in place of `memory`."""
+def controller_for(
+    config: CoreConfig, chip: Chip, clock_mhz: float, cas_latency: int | None = None
+) -> SdramController:
+    return SdramController(
+        chip, clock_mhz, max_burst=config.burst_words, cas_latency=cas_latency, aligned=True
+    )
 
+
+class SdramCore(wiring.Component):
+    """The core's ports, with `sdram` in place of `memory`. `core_reset` spares the controller."""
+
+    core_reset: Signal
     i: stream.Interface
     o: stream.Interface
     blobs: stream.Interface
@@ -25,9 +34,7 @@ class SdramCore(wiring.Component):
         self, config: CoreConfig, chip: Chip, clock_mhz: float, *, cas_latency: int | None = None
     ) -> None:
         self._core = Core(config)
-        self._controller = SdramController(
-            chip, clock_mhz, max_burst=config.burst_words, cas_latency=cas_latency
-        )
+        self._controller = controller_for(config, chip, clock_mhz, cas_latency)
         shared = {n: m for n, m in self._core.signature.members.items() if n != "memory"}
         super().__init__({**shared, "sdram": self._controller.signature.members["sdram"]})
 
@@ -39,5 +46,5 @@ class SdramCore(wiring.Component):
         wiring.connect(m, controller.sdram, wiring.flipped(self.sdram))
         for name in ("i", "o", "blobs", "registers"):
             wiring.connect(m, getattr(core, name), wiring.flipped(getattr(self, name)))
-        m.d.comb += self.irq.eq(core.irq)
+        m.d.comb += [core.core_reset.eq(self.core_reset), self.irq.eq(core.irq)]
         return m

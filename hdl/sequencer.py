@@ -22,12 +22,14 @@ class Sequencer(wiring.Component):
 
     Every output but `busy`, `buffer` and `job` is a pulse. `finish` ends each frame, and `commit`
     comes with it unless the frame is damaged. `train` and `resize` wait for the frame under way.
+    A frame waits for `ready`.
     """
 
     run: Signal
     train: Signal
     resize: Signal
     waiting: Signal
+    ready: Signal
     planned: Signal
     drained: Signal
     damaged: Signal
@@ -47,7 +49,7 @@ class Sequencer(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._passes = config.format.passes
-        inputs = ("run", "train", "resize", "waiting", "planned", "drained", "damaged")
+        inputs = ("run", "train", "resize", "waiting", "ready", "planned", "drained", "damaged")
         pulses = ("replan", "forget", "latch", "start", "admit", "refuse", "commit", "finish")
         super().__init__(
             {
@@ -78,7 +80,7 @@ class Sequencer(wiring.Component):
                 with m.Elif(must_forget):
                     m.d.sync += [self.forget.eq(1), must_forget.eq(0)]
                     m.next = "rest"
-                with m.Elif(self.waiting & ~self.refuse):
+                with m.Elif(self.waiting & self.ready & ~self.refuse):
                     m.d.sync += [self.latch.eq(willing), self.refuse.eq(~willing)]
                     with m.If(willing):
                         m.next = "prepare"
@@ -111,7 +113,7 @@ class Sequencer(wiring.Component):
         plan, job = self.plan, self.job
         m.d.comb += [
             job.last_beat.eq(plan.last_beat),
-            job.buffers.pages.eq(plan.pages),
+            job.buffers.base_page.eq(plan.base_page),
             job.buffers.size_pages.eq(plan.buffer_pages),
             job.buffers.current.eq(self.buffer),
         ]

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ..golden.formats.frames import PixelClass
 from . import layouts
 from .checksum import Crc32
+from .config import CoreConfig
 from .tally import Tally
 
 
@@ -25,8 +26,8 @@ class Statistics(wiring.Component):
     counts: Any
     crc: Signal
 
-    def __init__(self, lanes: int) -> None:
-        self._lanes = lanes
+    def __init__(self, config: CoreConfig) -> None:
+        self._config, lanes = config, config.lanes
         counts = data.ArrayLayout(24, len(PixelClass))
         super().__init__(
             {"start": In(1), "shown": In(shown_beat(lanes)), "counts": Out(counts), "crc": Out(32)}
@@ -36,13 +37,13 @@ class Statistics(wiring.Component):
         m = Module()
         beat = self.shown
         for kind in PixelClass:
-            m.submodules[kind.name.lower()] = tally = Tally(self._lanes)
+            m.submodules[kind.name.lower()] = tally = Tally(self._config)
             m.d.comb += [
                 tally.clear.eq(self.start),
                 tally.hits.eq(beat.live & Cat(found == kind for found in beat.classes)),
                 self.counts[kind].eq(tally.count),
             ]
-        m.submodules.check = check = Crc32(word_bytes=-(-self._lanes // 4))
+        m.submodules.check = check = Crc32(word_bytes=-(-self._config.lanes // 4))
         m.d.comb += [
             check.start.eq(self.start),
             check.valid.eq(beat.live[0]),

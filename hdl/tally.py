@@ -4,7 +4,7 @@ from amaranth.hdl import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ..golden.formats.frames import MAX_SIZE
+from .config import CoreConfig
 from .pipeline import stage
 
 
@@ -17,8 +17,8 @@ class Tally(wiring.Component):
     hits: Signal
     count: Signal
 
-    def __init__(self, lanes: int) -> None:
-        most = MAX_SIZE.width * MAX_SIZE.height
+    def __init__(self, config: CoreConfig) -> None:
+        lanes, most = config.lanes, config.most_beats * config.lanes
         super().__init__({"clear": In(1), "hits": In(lanes), "count": Out(range(most + 1))})
 
     def elaborate(self, platform: object) -> Module:

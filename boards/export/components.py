@@ -20,6 +20,7 @@ def core_interfaces(export: Export) -> list[Interface]:
     stream, latency = avalon_stream(export.core.lanes), READY_LATENCY[export.video]
     return [
         *interfaces.clock_and_reset(),
+        interfaces.core_reset(),
         *interfaces.registers_and_irq(),
         interfaces.video("din", stream.flip(), ready_latency=latency),
         interfaces.video("dout", stream, ready_latency=latency),

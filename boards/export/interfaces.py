@@ -56,11 +56,20 @@ def ports_of(name: str, signature: Any) -> list[Port]:
 
 
 def clock_and_reset() -> list[Interface]:
-    synchronous = {"associatedClock": "clock", "synchronousEdges": "DEASSERT"}
-    return [
-        Interface("clock", "clock end", [Port("clk", "clk", "input", 1, "clk")], {"clockRate": 0}),
-        Interface("reset", "reset end", [Port("reset", "reset", "input", 1, "rst")], synchronous),
-    ]
+    clock = Interface(
+        "clock", "clock end", [Port("clk", "clk", "input", 1, "clk")], {"clockRate": 0}
+    )
+    return [clock, _reset("reset", "rst", "DEASSERT")]
+
+
+def core_reset() -> Interface:
+    """It acts while the memory port runs on, so even its start must be in step with the clock."""
+    return _reset("core_reset", "core_reset", "BOTH")
+
+
+def _reset(name: str, inner: str, edges: str) -> Interface:
+    properties = {"associatedClock": "clock", "synchronousEdges": edges}
+    return Interface(name, "reset end", [Port(name, "reset", "input", 1, inner)], properties)
 
 
 def registers_and_irq() -> list[Interface]:

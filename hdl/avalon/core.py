@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Module, ResetInserter, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -32,6 +32,7 @@ def host_port(config: CoreConfig) -> MemoryPort:
 class AvalonCore(wiring.Component):
     """Has `memory`, on which the window of `core` starts at `base`, or else that core's `sdram`."""
 
+    core_reset: Signal
     registers: Any
     irq: Signal
     din: Any
@@ -44,6 +45,7 @@ class AvalonCore(wiring.Component):
     ) -> None:
         self._core, self._config, self._video, self._base = core, config, video, base
         members = {
+            "core_reset": In(1),
             "registers": In(REGISTER_BUS),
             "irq": Out(1),
             "din": In(avalon_stream(config.lanes)),
@@ -59,16 +61,18 @@ class AvalonCore(wiring.Component):
         m = Module()
         lanes, latency = self._config.lanes, READY_LATENCY[self._video]
         m.submodules.core = core = self._core
-        m.submodules.usher = usher = Usher()
-        m.submodules.sink = sink = Sink(lanes, ready_latency=latency)
-        m.submodules.unpacker = unpacker = Unpacker(self._config)
-        m.submodules.packer = packer = Packer(lanes)
-        m.submodules.source = source = Source(lanes, ready_latency=latency)
+        m.d.comb += core.core_reset.eq(self.core_reset)
+        resettable: Any = ResetInserter(self.core_reset)
+        m.submodules.usher = usher = resettable(Usher())
+        m.submodules.sink = sink = resettable(Sink(lanes, ready_latency=latency))
+        m.submodules.unpacker = unpacker = resettable(Unpacker(self._config))
+        m.submodules.packer = packer = resettable(Packer(lanes))
+        m.submodules.source = source = resettable(Source(lanes, ready_latency=latency))
 
         chain: list[Any] = [sink, unpacker, core, packer, source]
         if self._video == "vip":
-            m.submodules.decoder = decoder = Decoder(lanes)
-            m.submodules.encoder = encoder = Encoder(lanes)
+            m.submodules.decoder = decoder = resettable(Decoder(lanes))
+            m.submodules.encoder = encoder = resettable(Encoder(lanes))
             chain = [sink, decoder, unpacker, core, packer, encoder, source]
             m.d.comb += [
                 usher.wanted.eq(decoder.size),

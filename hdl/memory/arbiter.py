@@ -28,8 +28,11 @@ def memory_port(config: CoreConfig) -> MemoryPort:
 class Arbiter(wiring.Component):
     """The reader and the writer alternate, and the probe comes last.
 
-    Requests are made ahead into a queue, so the port sees no gap between them. `idle` says that it
-    has taken all that were served `LATENCY` clocks ago. `take` and `data` are the writer's.
+    Requests are made ahead into a queue, so the port sees no gap between them. `idle` says that no
+    write burst is under way, that the probe has its answer, and that the port has taken all that
+    were served over `LATENCY` clocks ago. `stop` serves no more.
+
+    `take` and `data` are the writer's.
     """
 
     LATENCY = Writer.LATENCY + 1
@@ -42,6 +45,7 @@ class Arbiter(wiring.Component):
     replies: stream.Interface
     take: Signal
     data: Signal
+    stop: Signal
     idle: Signal
 
     def __init__(self, config: CoreConfig) -> None:
@@ -64,6 +68,7 @@ class Arbiter(wiring.Component):
                 "replies": Out(flow(config.memory_width)),
                 "take": Out(1),
                 "data": In(config.memory_width),
+                "stop": In(1),
                 "idle": Out(1),
             }
         )
@@ -73,15 +78,17 @@ class Arbiter(wiring.Component):
         m.submodules.requests = requests = Cushion(self._request, latency=self.LATENCY + 1)
         writing = self._choose(m, requests.room)
         asking = self.reader.served | self.probe.served | self.take
+        probe_waits = Signal()
+        with m.If(self.probe.served | self.replies.valid):
+            m.d.sync += probe_waits.eq(self.probe.served & ~self.probe.writes)
         m.d.comb += [
             requests.i.valid.eq(strobe(m, asking, self.LATENCY)),
             requests.i.payload.eq(self._compose(m, writing)),
-            self.idle.eq(requests.empty),
+            self.idle.eq(requests.empty & ~writing & ~probe_waits),
             self.replies.valid.eq(strobe(m, self.port.readdatavalid)),
             self.replies.payload.eq(stage(m, self.port.readdata)),
             self.probe.arrived.eq(self.replies.valid),
             self.probe.word.eq(self.replies.payload),
-            self.probe.pages.eq(self.buffers.size_pages),
         ]
         self._drive_port(m, requests.o)
         return m
@@ -91,14 +98,14 @@ class Arbiter(wiring.Component):
         burst_words = self._config.burst_words
         reading, probing = self.reader.served, self.probe.served
         writing, wrote_last = Signal(), Signal()
-        words_left = Signal(signed(exact_log2(burst_words) + 1))  # Less two.
+        words_left = Signal(signed(exact_log2(burst_words) + 1), init=burst_words - 2)  # Less two.
         m.d.sync += [reading.eq(0), probing.eq(0)]
         with m.If(writing):
             with m.If(room):
                 m.d.sync += [words_left.eq(words_left - 1), writing.eq(~words_left[-1])]
         with m.Else():
-            m.d.sync += words_left.eq(burst_words - 2)
-            with m.If(room & ~reading & ~probing):
+            m.d.sync += words_left.eq(words_left.init)
+            with m.If(room & ~reading & ~probing & ~self.stop):
                 with m.If(self.reader.wants & (wrote_last | ~self.writer.wants)):
                     m.d.sync += [reading.eq(1), wrote_last.eq(0)]
                 with m.Elif(self.writer.wants):
@@ -115,9 +122,13 @@ class Arbiter(wiring.Component):
         """The address takes as long as the writer's data do."""
         config, probe, buffers = self._config, self.probe, self.buffers
         in_burst, in_page = exact_log2(config.burst_bytes // 2), exact_log2(PAGE_BYTES // 2)
-        burst = Cat(Const(0, in_burst), Mux(writing, self.writer.burst, self.reader.burst))
-        offset = stage(m, Mux(probe.served, probe.offset, burst))
-        page = stage(m, Mux(buffers.current ^ writing, buffers.pages[1], buffers.pages[0]))
+
+        def only_if(chosen: Any, value: Any) -> Any:  # A flip-flop clears itself for free.
+            return stage(m, Mux(chosen, value, 0))
+
+        burst = only_if(writing, self.writer.burst) | only_if(self.reader.served, self.reader.burst)
+        offset = stage(m, only_if(probe.served, probe.offset) | Cat(Const(0, in_burst), burst))
+        page = stage(m, buffers.base_page + only_if(buffers.current ^ writing, buffers.size_pages))
         single = stage(m, probe.served, Writer.LATENCY)
         halves = probe.value.replicate(config.memory_width // 16)
 
@@ -125,7 +136,7 @@ class Arbiter(wiring.Component):
         m.d.sync += [
             request.write.eq(stage(m, writing | (probe.served & probe.writes), Writer.LATENCY)),
             request.single.eq(single),
-            request.address.eq(stage(m, Cat(offset[:in_page], page + offset[in_page:]))),
+            request.address.eq(Cat(offset[:in_page], page + offset[in_page:])),
             request.data.eq(Mux(single, halves, self.data)),
         ]
         return request

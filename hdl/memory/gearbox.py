@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal
+from amaranth.hdl import Module, Mux, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
@@ -55,10 +55,14 @@ class Gearbox(wiring.Component):
         m.submodules.ram = ram = Ram(width=self.entry_bits, depth=ENTRIES)
 
         entry = Signal(self.entry_bits, reset_less=True)
-        with m.If(self.put):
-            shifted = [Cat(entry[bits:], self.into[:bits]) for bits in self._into]
-            m.d.sync += entry.eq(self._by_width(shifted))
-        _, filling = self._position(m, self._into, self.put)
+        part, filling = self._position(m, self._into, self.put)
+        # A word goes to its own place and to all above it, which later words overwrite.
+        words = self._by_width([self.into[:w].replicate(self.entry_bits // w) for w in self._into])
+        for place in range(self.entry_bits // self._into[-1]):
+            with m.If(part <= place):
+                m.d.sync += entry.word_select(place, self._into[-1]).eq(
+                    words.word_select(place, self._into[-1])
+                )
         m.d.sync += self.filled.eq(filling)
         m.d.comb += [
             self.stored.eq(filling[0] != self.filled[0]),

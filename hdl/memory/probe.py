@@ -9,7 +9,7 @@ from amaranth.utils import exact_log2
 
 from ...golden.formats.registers import PAGE_BYTES, REGISTERS
 from ..config import CoreConfig
-from ..pipeline import stage
+from ..pipeline import stage, strobe
 
 
 def single_access(config: CoreConfig) -> wiring.Signature:
@@ -21,7 +21,6 @@ def single_access(config: CoreConfig) -> wiring.Signature:
             "offset": Out(range(config.memory_bytes // 4)),  # Halves, into the model's buffer.
             "value": Out(16),
             "served": In(1),
-            "pages": In(range(config.memory_pages)),  # In a buffer.
             "arrived": In(1),
             "word": In(config.memory_width),
         }
@@ -39,6 +38,7 @@ class Probe(wiring.Component):
     seek: Signal
     read: Signal
     write: Signal
+    pages: Signal
     value: Signal
     offset: Signal
     data: Signal
@@ -47,11 +47,11 @@ class Probe(wiring.Component):
     access: Any
 
     def __init__(self, config: CoreConfig) -> None:
-        self._halves = config.memory_width // 16
         offset = REGISTERS["model_offset"].fields["value"]
         super().__init__(
             {
                 **dict.fromkeys(("allowed", "seek", "read", "write"), In(1)),
+                "pages": In(range(config.memory_pages)),  # In a buffer.
                 "value": In(offset),
                 "offset": Out(offset),
                 "data": Out(16),
@@ -63,7 +63,7 @@ class Probe(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         access = self.access
-        inside = stage(m, self.offset[exact_log2(PAGE_BYTES // 2) :] < access.pages)
+        inside = stage(m, self.offset[exact_log2(PAGE_BYTES // 2) :] < self.pages)
         reading = Signal()
         m.d.comb += [access.offset.eq(self.offset), access.value.eq(self.value)]
         m.d.sync += [self.done.eq(0), self.refused.eq(0)]
@@ -79,14 +79,23 @@ class Probe(wiring.Component):
                 reading.eq(~access.writes),
                 self.done.eq(access.writes),
             ]
-        with m.If(reading & access.arrived):
+        half, arrived = self._pick_half(m)
+        with m.If(reading & arrived):
             m.d.sync += [reading.eq(0), self.done.eq(1)]
         with m.If(reading):
-            half = self.offset[: exact_log2(self._halves)]
-            m.d.sync += self.data.eq(access.word.word_select(half, 16))
+            m.d.sync += self.data.eq(half)
 
         with m.If(self.seek):
             m.d.sync += self.offset.eq(self.value)
         with m.Elif(self.done & ~self.refused):
             m.d.sync += self.offset.eq(self.offset + 1)
         return m
+
+    def _pick_half(self, m: Module) -> tuple[Any, Any]:
+        """The 16 bits at `offset`, and when they have come. A wide word takes a few clocks."""
+        word, arrived = self.access.word, self.access.arrived
+        while len(word) > 16:
+            bits = max(len(word) // 4, 16)
+            part = stage(m, self.offset[exact_log2(bits // 16) : exact_log2(len(word) // 16)])
+            word, arrived = stage(m, word.word_select(part, bits)), strobe(m, arrived)
+        return word, arrived

@@ -64,7 +64,7 @@ class Reader(Transfer):
             beats.eq(beats + Mux(self.take, gain_less_one, gain)),
         ]
         with m.If(~self.transfer.active):
-            m.d.sync += beats.eq(0)
+            m.d.sync += beats[-1].eq(0)
         m.d.comb += self.available.eq(~beats[-1])
 
         shift = exact_log2(config.burst_bytes * 8 // gearbox.entry_bits)

@@ -5,6 +5,7 @@ from typing import Any
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from ..pipeline import stage, strobe
 from .chips import Chip
@@ -23,6 +24,9 @@ class SdramController(wiring.Component):
     A request is studied while `waitrequest` still holds it, and write data are taken only on clocks
     when they can go straight to the chip, so nothing is buffered.
 
+    With `aligned`, each burst must be one word, or `max_burst` words from a multiple of that. None
+    then leaves its row, which spares a quarter of the logic.
+
     Reset starts the power-up sequence again, and the chip's contents are then lost.
     """
 
@@ -30,11 +34,19 @@ class SdramController(wiring.Component):
     sdram: Any
 
     def __init__(
-        self, chip: Chip, clock_mhz: float, *, max_burst: int, cas_latency: int | None = None
+        self,
+        chip: Chip,
+        clock_mhz: float,
+        *,
+        max_burst: int,
+        cas_latency: int | None = None,
+        aligned: bool = False,
     ) -> None:
         if max_burst < 1:
             raise ValueError(f"max_burst must be at least 1, not {max_burst}")
-        self.chip, self.clock_mhz = chip, clock_mhz
+        if aligned and chip.columns % max_burst:
+            raise ValueError(f"a row of {chip.columns} words is not whole bursts of {max_burst}")
+        self.chip, self.clock_mhz, self._aligned = chip, clock_mhz, aligned
         self.cas_latency = chip.cas_latency(clock_mhz, cas_latency)
         port = MemoryPort(data_width=chip.data_width, memory_bytes=chip.bytes, max_burst=max_burst)
         super().__init__({"port": In(port), "sdram": Out(SdramPins(chip))})
@@ -50,6 +62,10 @@ class SdramController(wiring.Component):
         page, column = Signal.like(address.page), Signal.like(address.column)
         words_left = Signal.like(port.burstcount)
         busy, writing, last_word, last_column = Signal(), Signal(), Signal(), Signal()
+        last_but_one = words_left == 2
+        if self._aligned:
+            longest = port.signature.max_burst
+            last_but_one = column[: exact_log2(longest)] == longest - 2
         old_bank, old_bank_open = Signal(2), Signal()
 
         # The request that is waiting, as it was a clock ago.
@@ -158,25 +174,27 @@ class SdramController(wiring.Component):
                         column.eq(column + 1),
                         last_column.eq(column == chip.columns - 2),
                         words_left.eq(words_left - 1),
-                        last_word.eq(words_left == 2),
+                        last_word.eq(last_but_one),
                     ]
                 with m.If(step & last_word):
                     m.d.sync += busy.eq(0)
                     m.next = "idle"
-                with m.Elif(step & last_column):
-                    m.next = "next page"
+                if not self._aligned:
+                    with m.Elif(step & last_column):
+                        m.next = "next page"
                 with m.Elif(timers.refresh_due):
                     m.next = "close all"
                 with m.Else():
                     m.d.sync += waiting.eq(~writing)
 
-            with m.State("next page"):  # Always in another bank.
-                m.d.sync += [
-                    page.eq(page.as_value() + 1),
-                    old_bank.eq(_bank(page)),
-                    old_bank_open.eq(1),
-                ]
-                m.next = "open"
+            if not self._aligned:
+                with m.State("next page"):  # Always in another bank.
+                    m.d.sync += [
+                        page.eq(page.as_value() + 1),
+                        old_bank.eq(_bank(page)),
+                        old_bank_open.eq(1),
+                    ]
+                    m.next = "open"
 
         return m
 

@@ -1,6 +1,6 @@
 """When an SDRAM may be given each command, and when it must be refreshed."""
 
-from amaranth.hdl import Const, Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -50,10 +50,10 @@ class SdramTimers(wiring.Component):
         def after(clocks: int, *earlier: Command) -> Value:
             if clocks <= 1:
                 return Const(1)
-            name = f"recent_{earlier[0].name.lower()}"
-            recent = Signal(clocks - 1, reset_less=True, name=name)  # Shifting takes no logic.
-            m.d.sync += recent.eq(Mux(Value.cast(self.command).matches(*earlier), -1, recent >> 1))
-            return ~recent[0]
+            name = f"since_{earlier[0].name.lower()}"
+            since = Signal(clocks - 1, reset_less=True, name=name)  # Shifting takes no logic.
+            m.d.sync += since.eq(Mux(Value.cast(self.command).matches(*earlier), 0, Cat(1, since)))
+            return since[-1]
 
         t, clocks = self._chip.timings, self._clocks
         # One timer serves all the rules for rows. Only the shortest bursts wait longer for that.

@@ -16,7 +16,7 @@ TRANSFER = data.StructLayout({"active": 1, "narrow": 1})
 def buffers_layout(config: CoreConfig) -> data.StructLayout:
     """Reads go to the `current` buffer, which holds the model, and writes to the other."""
     page = range(config.memory_pages)
-    return data.StructLayout({"pages": data.ArrayLayout(page, 2), "size_pages": page, "current": 1})
+    return data.StructLayout({"base_page": page, "size_pages": page, "current": 1})
 
 
 def job_layout(config: CoreConfig) -> data.StructLayout:
@@ -33,7 +33,9 @@ def job_layout(config: CoreConfig) -> data.StructLayout:
 
 def claim(config: CoreConfig) -> wiring.Signature:
     """A client's call on the memory port. `served` pulses as the burst's last request is made."""
-    bursts = config.memory_bytes // 2 // config.burst_bytes
+    bursts = -(
+        -min(config.memory_bytes // 2, 4 * config.lanes * config.most_beats) // config.burst_bytes
+    )
     return wiring.Signature({"wants": Out(1), "burst": Out(range(bursts)), "served": In(1)})
 
 
@@ -44,10 +46,14 @@ def beat_widths(config: CoreConfig) -> list[int]:
 
 
 class Transfer(wiring.Component):
-    """Base of the reader and the writer. Both are held in reset between frames."""
+    """Base of the reader and the writer. Both are held in reset between frames.
+
+    `stop` ends the pass after the burst that has been chosen, if any.
+    """
 
     transfer: Any
     last_beat: Signal
+    stop: Signal
     claim: Any
     done: Signal
 
@@ -57,6 +63,7 @@ class Transfer(wiring.Component):
             {
                 "transfer": In(TRANSFER),
                 "last_beat": In(range(config.most_beats)),
+                "stop": In(1),
                 "claim": Out(claim(config)),
                 "done": Out(1),
                 **members,
@@ -68,11 +75,11 @@ class Transfer(wiring.Component):
         claim = self.claim
         shift = exact_log2(self.config.burst_bytes // (4 * self.config.lanes))
         wide, narrow = self.last_beat[shift:], self.last_beat[shift + 1 :]
-        at_last = stage(m, claim.burst == stage(m, Mux(self.transfer.narrow, narrow, wide)))
+        at_last = stage(m, stage(m, claim.burst ^ Mux(self.transfer.narrow, narrow, wide)) == 0)
         finished = Signal()
         with m.If(claim.served):
             m.d.sync += claim.burst.eq(claim.burst + 1)
-        with m.If((claim.served & at_last) | ~self.transfer.active):
+        with m.If((claim.served & at_last) | ~self.transfer.active | self.stop):
             m.d.sync += finished.eq(1)
         stale = claim.served | strobe(m, claim.served)
         m.d.sync += claim.wants.eq(strobe(m, possible) & ~finished & ~stale)

@@ -3,25 +3,24 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...golden.formats.paper import FRACTION_BITS, THRESHOLDS
-from ...golden.parameters import settings_of
+from ...golden.formats.paper import THRESHOLDS
 from ..layouts import struct
-from ..pipeline import stage
-from .multiplier import MULTIPLY_LATENCY, multiply
+from ..pipeline import less, stage
+from .tables import ENTRIES, LOOKUP_LATENCY, look_up
 
 
 class Comparator(wiring.Component):
-    """Classes a pixel; one on a threshold is inside it. `inner_ratio` must be steady.
+    """Classes a pixel; one on a threshold is inside it. Every one of `entries` must have come.
 
     `blind` says that no grey level would have been foreground.
     """
 
-    LATENCY = MULTIPLY_LATENCY + 2
+    LATENCY = LOOKUP_LATENCY + 2
 
-    inner_ratio: Signal
+    entries: stream.Interface
     pixel: Signal
     thresholds: Any
     pixel_class: Signal
@@ -30,7 +29,7 @@ class Comparator(wiring.Component):
     def __init__(self) -> None:
         super().__init__(
             {
-                "inner_ratio": In(settings_of("paper")["inner_ratio"].bits),
+                "entries": In(ENTRIES),
                 "pixel": In(8),
                 "thresholds": In(struct(THRESHOLDS)),
                 "pixel_class": Out(2),
@@ -41,17 +40,18 @@ class Comparator(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         centre, outer = self.thresholds.centre, self.thresholds.reach
-        inner = multiply(m, outer, self.inner_ratio)[FRACTION_BITS:]
+        inner = look_up(m, self.entries, "inner", outer)
 
+        # Inverting a negative difference leaves it one short. A half more makes up for that.
         difference = stage(m, self.pixel - centre)
-        darker = stage(m, difference[8], self.LATENCY - 2)
-        distance = stage(m, ((difference[:8] ^ difference[8].replicate(8)) + difference[8])[:8])
-        foreground = stage(m, distance > stage(m, outer, 2), self.LATENCY - 3)
-        toned = stage(m, stage(m, distance, MULTIPLY_LATENCY - 2) > inner)
+        darker = difference[8]
+        halves = stage(m, Cat(darker, difference[:8] ^ darker.replicate(8)), LOOKUP_LATENCY - 1)
+        foreground = stage(m, less(Cat(0, stage(m, outer, LOOKUP_LATENCY)), halves))
+        toned, darker = stage(m, less(Cat(0, inner), halves)), stage(m, halves[0])
         # Shadow is bit 0 and highlight bit 1; foreground is both.
         tone = Cat(toned & darker, toned & ~darker)
         m.d.comb += self.pixel_class.eq(stage(m, Mux(foreground, 0b11, tone)))
 
-        farthest = stage(m, Mux(centre[7], centre, ~centre))
-        m.d.comb += self.blind.eq(stage(m, farthest <= stage(m, outer), self.LATENCY - 1))
+        farthest = stage(m, Cat(centre[:7] ^ (~centre[7]).replicate(7), 1))
+        m.d.comb += self.blind.eq(stage(m, ~less(stage(m, outer), farthest), self.LATENCY - 1))
         return m

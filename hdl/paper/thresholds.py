@@ -2,38 +2,37 @@
 
 from typing import Any
 
-from amaranth.hdl import Array, Module, Mux, Signal, Value
-from amaranth.lib import wiring
+from amaranth.hdl import Module, Mux, Signal
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ...golden.formats.paper import ACCUMULATOR, FRACTION_BITS, THRESHOLDS
+from ...golden.formats.paper import ACCUMULATOR, THRESHOLDS
 from ...golden.parameters import settings_of
 from ...golden.parameters.training import TRAINING_FRAMES
 from ..layouts import struct
 from ..pipeline import stage
-from .multiplier import MULTIPLY_LATENCY, multiply
+from .tables import ENTRIES, LOOKUP_LATENCY, look_up
 
 
 class ThresholdComputer(wiring.Component):
     """Centre and outer reach from a pixel's totals. Both round half up; the reach saturates.
 
-    The settings must be steady.
+    `training_frames` must be steady, and every one of `entries` have come.
     """
 
-    LATENCY = 5 + MULTIPLY_LATENCY
+    LATENCY = 1 + LOOKUP_LATENCY
 
     training_frames: Signal
-    min_range: Signal
-    reach_gain: Signal
+    entries: stream.Interface
     totals: Any
     thresholds: Any
 
     def __init__(self) -> None:
-        settings = settings_of("paper")
         super().__init__(
             {
-                **{n: In(settings[n].bits) for n in ("training_frames", "min_range", "reach_gain")},
+                "training_frames": In(settings_of("paper")["training_frames"].bits),
+                "entries": In(ENTRIES),
                 "totals": In(struct(ACCUMULATOR)),
                 "thresholds": Out(struct(THRESHOLDS)),
             }
@@ -42,17 +41,16 @@ class ThresholdComputer(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         totals = self.totals
-
-        doubled = Array(totals.sum[exact_log2(n) - 1 :][:9] for n in TRAINING_FRAMES)
-        twice_mean = stage(m, Value.cast(doubled[self.training_frames]))
-        centre = stage(m, (twice_mean + 1)[1:9], self.LATENCY - 1)
-
+        twice_mean = totals.sum[exact_log2(TRAINING_FRAMES[0]) - 1 :]
+        for bit in (1, 0):  # Each choice of samples is twice the one before.
+            twice_mean = stage(
+                m, Mux(self.training_frames[bit], twice_mean[1 << bit :], twice_mean)
+            )
         spread = stage(m, (totals.max - totals.min)[:8])
-        floored = stage(m, spread < self.min_range)
-        spread = stage(m, Mux(floored, self.min_range, stage(m, spread)))
-        twice_reach = multiply(m, spread, self.reach_gain)[FRACTION_BITS - 1 :]
-        reach, huge = stage(m, (twice_reach[:9] + 1)[1:]), stage(m, twice_reach[9:].any())
-        reach = stage(m, Mux(huge | reach[8], 255, reach[:8]))
-
-        m.d.comb += [self.thresholds.centre.eq(centre), self.thresholds.reach.eq(reach)]
+        m.d.comb += [
+            self.thresholds.centre.eq(
+                stage(m, (twice_mean[1:9] + twice_mean[0])[:8], self.LATENCY - 2)
+            ),
+            self.thresholds.reach.eq(look_up(m, self.entries, "reach", spread)),
+        ]
         return m

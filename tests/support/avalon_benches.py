@@ -46,6 +46,8 @@ async def start(dut):
         dut.reset.value = 0
 
     dut.reset.value = 1
+    if "core_reset" in dir(dut):
+        dut.core_reset.value = 0
     Clock(dut.clk, 8, "ns").start()
     cocotb.start_soon(release())
     await Timer(1, "ns")  # Stream models made at time 0 hang under Icarus.

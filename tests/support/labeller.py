@@ -36,7 +36,7 @@ class LabellerBench:
         bench, lanes, (height, width) = self.bench, self.lanes, foreground.shape
         columns = beats_per_line(width, lanes)
         tail = (2 << (width - 1) % lanes) - 1
-        geometry = {"last_column": columns - 1, "last_row": height - 1, "tail": tail}
+        geometry = {"last_column": columns - 1, "rows": height, "tail": tail}
         bench.poke("geometry", self.design.geometry.shape().const(geometry).as_bits())
         bench.poke("min_area", min_area)
         bench.poke("start", 1)

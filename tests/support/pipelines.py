@@ -4,14 +4,17 @@ from amaranth.hdl import Value
 from amaranth.sim import Simulator
 
 
-def check_every_clock(block, inputs, outputs, steady=()):
+def check_every_clock(block, inputs, outputs, steady=(), top=None, prepare=None):
     """New `inputs` on each clock must give `outputs` exactly `block.LATENCY` clocks later.
 
-    Each is a list of (port, values), and `steady` one of (port, value).
+    Each is a list of (port, values), and `steady` one of (port, value). `top` is the block
+    with whatever else it needs, and `prepare` a bench that runs first.
     """
     count, seen = len(inputs[0][1]), []
 
     async def bench(ctx):
+        if prepare:
+            await prepare(ctx)
         for port, value in steady:
             ctx.set(port, value)
         for clock in range(count + block.LATENCY):
@@ -20,7 +23,7 @@ def check_every_clock(block, inputs, outputs, steady=()):
             seen.append([ctx.get(Value.cast(port)) for port, _ in outputs])
             await ctx.tick()
 
-    simulator = Simulator(block)
+    simulator = Simulator(top or block)
     simulator.add_clock(1e-8)
     simulator.add_testbench(bench)
     simulator.run()

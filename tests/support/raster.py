@@ -51,7 +51,7 @@ def set_geometry(bench, block, size, lanes):
     fields = {name: field.width for name, field in block.geometry.shape()}
     geometry = {
         "last_column": beats_per_line(size.width, lanes) - 1,
-        "last_row": size.height - 1,
+        "rows": size.height,
         "tail": (2 << (size.width - 1) % lanes) - 1,
     }
     bench.poke("geometry", pack(fields, geometry))

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from amaranth.hdl import Module
+from amaranth.lib import wiring
 
 from bgseg.golden import paper
 from bgseg.golden.formats.fields import pack
@@ -9,6 +11,7 @@ from bgseg.golden.formats.paper import ACCUMULATOR, THRESHOLDS
 from bgseg.golden.parameters import Parameters
 from bgseg.hdl.paper.accumulator import Accumulator
 from bgseg.hdl.paper.comparator import Comparator
+from bgseg.hdl.paper.tables import Tabulator
 from bgseg.hdl.paper.thresholds import ThresholdComputer
 from support.pipelines import check_every_clock
 
@@ -20,6 +23,7 @@ SETTINGS = [
         {"training_frames": 8, "inner_sigmas": 0.01, "outer_sigmas": 0.7, "min_range": 0},
         {"training_frames": 16, "inner_sigmas": 0.9, "outer_sigmas": 0.9, "min_range": 100},
         {"training_frames": 64, "inner_sigmas": 13, "outer_sigmas": 15, "min_range": 2},
+        {"training_frames": 8, "inner_sigmas": 0.1, "outer_sigmas": 0.2, "min_range": 255},
     )
 ]
 
@@ -45,8 +49,29 @@ def totals(random, samples):
     return {"sum": total.astype(np.uint16), "min": lowest, "max": highest}
 
 
+def check_with_tables(block, settings, inputs, outputs, steady=()):
+    """From the clock that the tables are promised for, which replace those of other settings."""
+    m, names = Module(), ("min_range", "reach_gain", "inner_ratio")
+    m.submodules.block, m.submodules.tabulator = block, (tabulator := Tabulator())
+    wiring.connect(m, tabulator.o, block.entries)
+
+    async def tabulate(ctx):
+        for each, clocks in ((SETTINGS[2], 400), (settings, Tabulator.CLOCKS)):
+            for name in names:
+                ctx.set(getattr(tabulator, name), each[name])
+            ctx.set(tabulator.start, 1)
+            await ctx.tick()
+            ctx.set(tabulator.start, 0)
+            await ctx.tick().repeat(clocks - 2)
+            assert ctx.get(tabulator.o.valid)
+            await ctx.tick()
+        assert not ctx.get(tabulator.o.valid)
+
+    check_every_clock(block, inputs, outputs, steady, top=m, prepare=tabulate)
+
+
 def test_documented_latencies():
-    assert (Accumulator.LATENCY, ThresholdComputer.LATENCY, Comparator.LATENCY) == (2, 9, 6)
+    assert (Accumulator.LATENCY, ThresholdComputer.LATENCY, Comparator.LATENCY) == (2, 3, 4)
 
 
 def test_accumulator(random):
@@ -64,11 +89,12 @@ def test_accumulator(random):
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_threshold_computer(random, settings):
     block, given = ThresholdComputer(), totals(random, 8 << settings["training_frames"])
-    check_every_clock(
+    check_with_tables(
         block,
+        settings,
         [(block.totals, words(ACCUMULATOR, given))],
         [(block.thresholds, words(THRESHOLDS, paper.compute_thresholds(given, settings)))],
-        [(getattr(block, n), settings[n]) for n in ("training_frames", "min_range", "reach_gain")],
+        [(block.training_frames, settings["training_frames"])],
     )
 
 
@@ -80,9 +106,9 @@ def test_comparator(random, settings):
     offset = random.choice([-1, 1], CLOCKS) * reach + random.integers(-1, 2, CLOCKS)
     pixels = np.clip(given["centre"] + offset, 0, 255).astype(np.uint8)
     golden = paper.Comparator(given, settings)
-    check_every_clock(
+    check_with_tables(
         block,
+        settings,
         [(block.pixel, pixels), (block.thresholds, words(THRESHOLDS, given))],
         [(block.pixel_class, golden.classify(pixels)), (block.blind, golden.blind)],
-        [(block.inner_ratio, settings["inner_ratio"])],
     )
