@@ -10,7 +10,7 @@ from ..boards import sdram_timing
 from ..boards.board import Board
 from ..boards.design import Design
 from ..boards.files import write_files
-from ..boards.flow import PRODUCTS, Flow, Outcome
+from ..boards.flow import LOG, PRODUCTS, Flow, Outcome
 from ..boards.intel.computer import CPUS, GENERATED, Computer
 from ..boards.intel.flow import IntelFlow
 from ..boards.lattice.flow import LatticeFlow
@@ -80,7 +80,12 @@ def build_system(
         with result_folder(folder, ()):  # For its lock.
             (folder / PRODUCTS).mkdir(exist_ok=True)
             tell(f"compiling in {folder}, which takes some minutes")
-            outcome = flow.compile(folder)
+            try:
+                outcome = flow.compile(folder)
+            except BaseException:  # The tools write in place, and half a bitstream looks like one.
+                for product in set((folder / PRODUCTS).glob("top.*")) - {folder / LOG}:
+                    product.unlink()
+                raise
             if programmer and outcome.bitstream:
                 outcome = replace(outcome, failure=_program(programmer, folder))
 

@@ -1,5 +1,6 @@
 """Yosys, nextpnr and ecppack, from PyPI."""
 
+import json
 import math
 import shutil
 import tempfile
@@ -37,7 +38,8 @@ class LatticeFlow(Flow):
             shutil.copy(folder / "top.lpf", scratch)
             try:
                 return self._compile(scratch, folder)
-            except RuntimeError as error:
+            except (RuntimeError, json.JSONDecodeError) as error:
+                _check_room(scratch)
                 (folder / LOG).write_text(str(error), "utf-8")
                 cause = next((s for s in str(error).splitlines() if "ERROR" in s), "a tool failed")
                 return Outcome(failure=f"{cause}; see {folder / LOG}")
@@ -71,6 +73,7 @@ class LatticeFlow(Flow):
             )
             return Outcome(None, failure, fmax, resources, seed)
         ecp5.run_tool("ecppack", scratch, "--compress", "top.config", "top.bit")
+        _check_room(scratch)
         shutil.move(scratch / "top.bit", folder / BITSTREAM)
         return Outcome(folder / BITSTREAM, None, fmax, resources, seed)
 
@@ -90,6 +93,12 @@ class LatticeFlow(Flow):
             clock = next((name for name in ("camera", "video") if name in wire), "core")
             fmax[clock] = min(round(timing["achieved"], 2), fmax.get(clock, math.inf))
         return fmax
+
+
+def _check_room(scratch: Path) -> None:
+    """The tools ignore a write that fails, and leave their files cut short."""
+    if not shutil.disk_usage(scratch).free:
+        raise InputError(f"{scratch.parent} is full; make room, or name another folder in TMPDIR")
 
 
 def _preferences(design: Design) -> Iterator[str]:
