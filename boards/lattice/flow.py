@@ -41,7 +41,8 @@ class LatticeFlow(Flow):
             except (RuntimeError, json.JSONDecodeError) as error:
                 _check_room(scratch)
                 (folder / LOG).write_text(str(error), "utf-8")
-                cause = next((s for s in str(error).splitlines() if "ERROR" in s), "a tool failed")
+                causes = (line for line in str(error).splitlines() if "ERROR" in line)
+                cause = next(causes, "a tool failed, perhaps for lack of memory or disk space")
                 return Outcome(failure=f"{cause}; see {folder / LOG}")
 
     def programmer(self) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 from amaranth.hdl import Fragment, Module
@@ -270,6 +271,18 @@ def test_seeds_are_tried_until_timing_is_met(out, fmax_by_seed, tmp_path, monkey
 
     fmax_by_seed[:] = [50, 120]
     assert "1 seed" in fails(*command(out, board="ulx3s"))[1]
+
+
+def test_ctrl_c_leaves_no_part_of_a_bitstream(out, fmax_by_seed, monkeypatch):
+    def interrupted(_source, target):
+        target.write_text("half")
+        raise KeyboardInterrupt
+
+    fmax_by_seed.append(120)
+    tools = SimpleNamespace(**vars(shutil) | {"move": interrupted})
+    monkeypatch.setattr("bgseg.boards.lattice.flow.shutil", tools)
+    assert bgseg(*command(out, board="ulx3s"))[0] == 130
+    assert [path.name for path in out.glob("output_files/*")] == ["top.log"]
 
 
 def test_without_the_open_tools_there_is_a_project(out, monkeypatch):
