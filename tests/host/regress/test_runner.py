@@ -100,7 +100,7 @@ def test_small_scripts_of_one_design_go_to_one_worker():
         cases, sizes = list(cases_of("paper", **options)), []
 
         def submit(task):
-            sizes.append(len(task.args[0]))
+            sizes.append(len(pickle.loads(pickle.dumps(task)).args[0]))
             (done := Future()).set_result([(Outcome(), 0)] * sizes[-1])
             return done
 
