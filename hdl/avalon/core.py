@@ -77,6 +77,7 @@ class AvalonCore(wiring.Component):
             m.d.comb += [
                 usher.wanted.eq(decoder.size),
                 usher.dictated.eq(decoder.sized),
+                decoder.admitted.eq(usher.admit),
                 encoder.size.eq(usher.size),
             ]
         wiring.connect(m, wiring.flipped(self.din), sink.avalon)

@@ -23,17 +23,27 @@ class Decoder(wiring.Component):
 
     A short control packet is passed over, as is every other type. So is the second field of
     interlaced video: it shows other lines than the first, and may have one fewer.
+
+    After a frame's first beat it waits for a pulse on `admitted`. Otherwise a very short frame
+    could still be queueing when the next control packet changed `size`.
     """
 
     i: stream.Interface
     o: stream.Interface
     size: Any
     sized: Signal  # A control packet has come.
+    admitted: Signal
 
     def __init__(self, lanes: int) -> None:
         self._lanes = lanes
         super().__init__(
-            {"i": In(packets(lanes)), "o": Out(packets(lanes)), "size": Out(SIZE), "sized": Out(1)}
+            {
+                "i": In(packets(lanes)),
+                "o": Out(packets(lanes)),
+                "size": Out(SIZE),
+                "sized": Out(1),
+                "admitted": In(1),
+            }
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -41,9 +51,11 @@ class Decoder(wiring.Component):
         beat = self.i.payload
         nibbles = [symbol[:4] for symbol in beat.data]
         video, control, opening, second_field = Signal(), Signal(), Signal(), Signal()
+        held = Signal()
+        m.d.sync += held.eq(self.o.valid & self.o.ready & opening | held & ~self.admitted)
         m.d.comb += [
-            self.i.ready.eq(self.o.ready),
-            self.o.valid.eq(self.i.valid & video & ~beat.startofpacket),
+            self.i.ready.eq(self.o.ready & ~held),
+            self.o.valid.eq(self.i.valid & video & ~beat.startofpacket & ~held),
             self.o.payload.eq(beat),
             self.o.p.startofpacket.eq(opening),
         ]

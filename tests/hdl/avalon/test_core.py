@@ -378,6 +378,21 @@ def test_interlaced_video_is_segmented_by_its_first_fields(rig):
 
 
 @vip_only
+def test_a_stump_of_a_frame_does_not_take_the_size_that_follows_it(rig):
+    """The second field's size would start a training."""
+    frame, good = rig.trained(Size(20, 17))
+    rig.video(frame)
+    rig.video(b"1")
+    rig.control(Size(20, 16), 0b1100)
+    rig.video(frame[1:])
+    rig.control(Size(20, 17), 0b1000)
+    rig.video(frame)
+    packets = rig.settle()
+    assert list(map(len, packets)) == list(map(len, good * 3))
+    assert packets[-2:] == good
+
+
+@vip_only
 def test_a_control_packet_overrules_the_cpu(rig):
     frame, _ = rig.trained(AT_RESET)
     rig.write("height", 40)
