@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from ...golden.formats.registers import REGISTERS
 from ...hdl.avalon.core import READY_LATENCY
+from ..files import Files
 from .components import core_interfaces
 from .export import Export
-from .render import Files, render
+from .render import render
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """A component that stands for a core outside the system: an agent and an interrupt, passed out."""
 
 from ...hdl.registers import REGISTER_BUS
+from ..files import Files
 from . import interfaces
 from .driver import Firmware, firmware_files
 from .interfaces import Interface, Port
 from .names import check_name
-from .render import Files, render
+from .render import render
 
 
 def bridge_files(name: str, firmware: Firmware) -> Files:

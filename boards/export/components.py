@@ -10,10 +10,11 @@ from ...hdl.avalon.shared_sdram import SharedSdram
 from ...hdl.core import Core
 from ...hdl.sdram_core import SdramCore
 from ...hdl.verilog import to_verilog
+from ..files import Files
 from . import interfaces
 from .export import Export
 from .interfaces import Interface
-from .render import Files, render
+from .render import render
 
 
 def core_interfaces(export: Export) -> list[Interface]:

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from .render import Files, render
+from ..files import Files
+from .render import render
 
 _SHARED = "bgseg"  # What the driver's own files and macros are called.
 

@@ -56,10 +56,10 @@ def ports_of(name: str, signature: Any) -> list[Port]:
 
 
 def clock_and_reset() -> list[Interface]:
-    clock = Interface(
-        "clock", "clock end", [Port("clk", "clk", "input", 1, "clk")], {"clockRate": 0}
-    )
-    return [clock, _reset("reset", "rst", "DEASSERT")]
+    return [
+        Interface("clock", "clock end", [Port("clk", "clk", "input", 1, "clk")], {"clockRate": 0}),
+        _reset("reset", "rst", "DEASSERT"),
+    ]
 
 
 def core_reset() -> Interface:

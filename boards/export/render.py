@@ -1,21 +1,11 @@
 """Fills in the templates."""
 
 from importlib import metadata
-from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from ..files import templates_beside
 
-Files = dict[str, str]
-"""Each file's text, by its path within the component's folder."""
-
-_TEMPLATES = Environment(
-    loader=FileSystemLoader(Path(__file__).with_name("templates")),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
+_TEMPLATES = templates_beside(__file__)
 
 
 def render(template: str, **context: Any) -> str:
