@@ -14,7 +14,7 @@ from .crossing import Crossing, synchronised
 from .ov7670 import Ov7670
 from .pins import CAMERA_PINS
 
-FIFO_PIXELS = 128  # The core's own queues hide the SDRAM's bursts, so this holds 20 at worst.
+FIFO_PIXELS = 128  # The core's own queues hide the SDRAM's bursts, so a quarter of this is used.
 
 CAMERA_CONTROL = wiring.Signature(
     {
