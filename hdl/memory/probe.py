@@ -73,7 +73,7 @@ class Probe(wiring.Component):
                 m.d.sync += [access.wants.eq(1), access.writes.eq(self.write)]
             with m.Else():
                 m.d.sync += [self.done.eq(1), self.refused.eq(1)]
-        with m.If(access.served):
+        with m.If(access.served & access.wants):  # A reset may have come since it asked.
             m.d.sync += [
                 access.wants.eq(0),
                 reading.eq(~access.writes),
