@@ -85,13 +85,14 @@ private:
 };
 
 struct Sink final : StreamEnd {
-    uint32_t &reset;
+    const Port *resets[2];  // Either withdraws a stalled beat. A design need not have the second.
     std::vector<uint32_t> words, held;
     std::vector<uint64_t> cycles;
     bool stalled = false;
 
     Sink(const Interface &stream, uint64_t seed)
-        : StreamEnd(stream, seed), reset(*Interface{stream.design, ""}["rst"]) {}
+        : StreamEnd(stream, seed), resets{Interface{stream.design, ""}.find("rst"),
+                                          Interface{stream.design, ""}.find("core_reset")} {}
 
     void drive(uint64_t) override { ready = !random.chance(hesitation); }
 
@@ -99,7 +100,8 @@ struct Sink final : StreamEnd {
         if (stalled && !valid) fail("stream %s: valid fell while stalled", name.c_str());
         if (stalled && !std::equal(held.begin(), held.end(), payload.bits))
             fail("stream %s: the payload changed while stalled", name.c_str());
-        stalled = valid && !ready && !reset;
+        stalled = valid && !ready;
+        for (const Port *reset : resets) stalled &= !(reset && **reset);
         if (stalled) held.assign(payload.bits, payload.bits + payload.words());
         if (valid && ready) {
             for (unsigned i = 0; i < payload.words(); i++) words.push_back(payload.bits[i]);
