@@ -6,9 +6,9 @@ from functools import cache
 from amaranth.hdl import Module
 from amaranth.lib import wiring
 
-from bgseg.boards import ecp5
 from bgseg.boards.families import CYCLONE_IV
 from bgseg.boards.intel.memory_blocks import fit
+from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice.measure import Measurement
 from bgseg.golden.formats.passes import Pass
 from bgseg.hdl.datapath import Datapath

@@ -11,7 +11,7 @@ from typing import Any
 
 from amaranth.lib import wiring
 
-from bgseg.boards import ecp5
+from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice import measure as flow
 from bgseg.boards.lattice import netlist as mapping
 from bgseg.sim.cache import cached

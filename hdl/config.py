@@ -13,6 +13,7 @@ from ..golden.parameters import Parameters
 VGA = Size(640, 480)
 LANES = (1, 2, 4, 8)
 MEMORY_WIDTHS = (16, 32, 64, 128, 256, 512, 1024)
+MIN_WINDOW, MAX_WINDOW = 128 << 10, 2 << 30  # In bytes.
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class CoreConfig:
                 f"the largest width must be {MIN_SIZE.width} to {MAX_SIZE.width}, "
                 f"not {self.max_width}"
             )
-        if self.memory_bytes % PAGE_BYTES or not 128 << 10 <= self.memory_bytes <= 1 << 31:
+        if self.memory_bytes % PAGE_BYTES or not MIN_WINDOW <= self.memory_bytes <= MAX_WINDOW:
             raise InputError(
                 f"the memory must be whole pages of 4 KiB, from 128 KiB to 2 GiB, "
                 f"not {self.memory_bytes} bytes"

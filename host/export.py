@@ -15,14 +15,12 @@ from ..golden.formats.models import DEFAULT_MODEL
 from ..golden.parameters import Parameters
 from ..golden.parameters.objects import check_zones
 from ..hdl.avalon.shared_sdram import agent_bytes
-from ..hdl.config import VGA, CoreConfig
+from ..hdl.config import MAX_WINDOW, MIN_WINDOW, VGA, CoreConfig
 from ..hdl.memory.chips import CHIPS, DEFAULT_CHIP, Chip
 from .hardware import Hardware
 from .overrides import overruled
 from .result_folder import result_folder
 from .vectors import golden_vectors
-
-_SMALLEST_WINDOW, _LARGEST_WINDOW = 128 << 10, 2 << 30
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
         Parameters(choices.model, choices.overrides),
         size=choices.size,
         max_width=choices.size.width if choices.max_width is None else choices.max_width,
-        memory_bytes=_LARGEST_WINDOW,
+        memory_bytes=MAX_WINDOW,
     )
     check_zones(config.parameters, config.size)
     window, memory_bytes = _window(choices, config, chip)
@@ -99,4 +97,4 @@ def _window(choices: Choices, config: CoreConfig, chip: Chip) -> tuple[Window | 
     if base is None or not on_avalon:
         raise InputError("a window needs both --memory avalon and --memory-base; give both")
     least = config.bytes_needed(Size(config.max_width, config.size.height))
-    return Window(base, reserved=True), max(least, _SMALLEST_WINDOW) if size is None else size
+    return Window(base, reserved=True), max(least, MIN_WINDOW) if size is None else size

@@ -76,7 +76,7 @@ def test_the_source_keeps_the_rules():
         ("golden/core.py", "from ..hdl import config"),
         ("golden/formats/paper.py", "from ..paper import accumulate"),
         ("sim/bench.py", "from ..golden.core import Core"),
-        ("boards/ecp5.py", "from ..host.video import open_clip"),
+        ("boards/pll.py", "from ..host.video import open_clip"),
     ],
 )
 def test_a_planted_import_is_caught(path, source):

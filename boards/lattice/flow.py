@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ...golden.errors import InputError
-from .. import ecp5
 from ..design import Design
 from ..flow import LOG, PRODUCTS, Flow, Outcome, Project
-from . import netlist
+from . import ecp5, netlist
 from .top import LatticeTop
 
 BITSTREAM = f"{PRODUCTS}/top.bit"

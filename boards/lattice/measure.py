@@ -11,7 +11,7 @@ from amaranth.lib import wiring
 
 from ...hdl.ports import ports_of
 from ...hdl.verilog import to_verilog
-from ..ecp5 import Area, route
+from .ecp5 import Area, route
 from .netlist import synthesise
 
 

@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from .. import ecp5
+from . import ecp5
 
 # A few registers fit right beside the RAM, and give the logic after them an earlier start.
 _NARROWEST_ABSORBED = 4

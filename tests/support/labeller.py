@@ -6,11 +6,12 @@ import numpy as np
 
 from bgseg.golden.formats.beats import beats_per_line, to_lanes
 from bgseg.golden.formats.blobs import Blob, unpack_blob
-from bgseg.golden.formats.frames import MIN_SIZE
+from bgseg.golden.formats.frames import MIN_SIZE, Size
 from bgseg.golden.parameters import Parameters
 from bgseg.hdl.config import CoreConfig
 from bgseg.hdl.labeller import Labeller
 from bgseg.sim import Bench
+from support.raster import set_geometry
 
 
 class Labelled(NamedTuple):
@@ -35,9 +36,7 @@ class LabellerBench:
         """Starts a frame and queues all its beats."""
         bench, lanes, (height, width) = self.bench, self.lanes, foreground.shape
         columns = beats_per_line(width, lanes)
-        tail = (2 << (width - 1) % lanes) - 1
-        geometry = {"last_column": columns - 1, "rows": height, "tail": tail}
-        bench.poke("geometry", self.design.geometry.shape().const(geometry).as_bits())
+        set_geometry(bench, self.design, Size(width, height), lanes)
         bench.poke("min_area", min_area)
         bench.poke("start", 1)
         bench.run(1)

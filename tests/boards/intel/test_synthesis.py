@@ -4,10 +4,10 @@ import json
 
 import pytest
 
-from bgseg.boards import ecp5
 from bgseg.boards.board import load_board
 from bgseg.boards.intel.computer import CPUS, Computer
 from bgseg.boards.intel.flow import IntelFlow
+from bgseg.boards.lattice import ecp5
 from bgseg.firmware.sources import sources
 from bgseg.golden.formats.models import FORMATS
 from bgseg.host.build import Choices, design_for

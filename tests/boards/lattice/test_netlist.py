@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from bgseg.boards import ecp5
+from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice.netlist import absorb_output_registers, synthesise
 from bgseg.golden.core import Core
 from bgseg.golden.formats.frames import Size

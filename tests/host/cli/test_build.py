@@ -9,9 +9,8 @@ from types import SimpleNamespace
 import pytest
 from amaranth.hdl import Fragment, Module
 
-from bgseg.boards import ecp5
 from bgseg.boards.board import CATALOG
-from bgseg.boards.lattice import netlist
+from bgseg.boards.lattice import ecp5, netlist
 from bgseg.boards.top import Top
 from bgseg.golden import pattern
 from bgseg.golden.formats.frames import Size
