@@ -1,0 +1,107 @@
+"""After any one bit flips in the adaptive model's memory, a still scene is soon right again."""
+
+import numpy as np
+import pytest
+
+from bgseg.golden.core import Core, Snapshot
+from bgseg.golden.formats.adaptive import HOLD_TICKS
+from bgseg.golden.formats.frames import PixelClass, Size
+from bgseg.golden.formats.passes import Pass
+from bgseg.golden.framer import Beats
+from bgseg.golden.parameters import Parameters
+from bgseg.host.regress.case import Load
+from bgseg.host.regress.suite import HARDWARE
+
+from .subject import Subject
+
+# The shortest hold that there is, so the hardest case: each frame is a tick.
+SHORT_HOLD = {"hold_frames": 1, "unattended_seconds": 0.01}
+LIMIT = HOLD_TICKS + 100
+BITS = np.arange(32, dtype=np.uint32)
+LEVELS = np.r_[0:256:8, 3, 127, 131, 255]
+
+
+class Camera:
+    """Golden, after `frames` of a still scene."""
+
+    def __init__(self, scene, noise, frames, **values):
+        self.scene, self._noise, self._random = scene, noise, np.random.default_rng(0)
+        settings = Parameters("adaptive", SHORT_HOLD | values).encode()
+        self.core = Core("adaptive", Size.of(scene), settings)
+        self.watch(frames)
+
+    def frame(self):
+        noise = self._random.integers(-self._noise, self._noise + 1, self.scene.shape, np.int16)
+        return np.clip(self.scene + noise, 0, 255).astype(np.uint8)
+
+    def watch(self, frames):
+        """Each pixel's classes, ORed together."""
+        seen = np.zeros(self.scene.shape, np.uint8)
+        for _ in range(frames):
+            seen |= self.core.process(self.frame(), blobs=False).classes
+        return seen
+
+    def flip(self, where, bits):
+        saved = self.core.snapshot()
+        words = saved.words.copy()
+        words[where] ^= np.uint32(1) << bits
+        self.core.restore(Snapshot(saved.model, words, saved.state))
+
+    def heals(self):
+        """Whether the harm is seen at first, and not at all once the time is up."""
+        return self.watch(LIMIT).any() and not self.watch(40).any()
+
+
+@pytest.mark.parametrize(
+    ("noise", "frames", "values"),
+    [
+        (0, 32, {}),
+        (2, 32, {}),
+        (3, 300, {}),
+        (2, 1, {}),  # In training.
+        (2, 20, {}),
+        (0, 32, {"votes": 8}),  # One pixel wins the vote, so it is held and then absorbed.
+    ],
+)
+def test_every_bit_heals_at_any_level(noise, frames, values):
+    """Each flip has a tile to itself, and is outside the others' votes."""
+    scene = np.kron(np.tile(LEVELS, (len(BITS), 1)), np.ones((4, 5), int))
+    camera = Camera(scene, noise, frames, **values)
+    camera.flip(np.s_[2::4, 2::5], BITS[:, None])
+    assert camera.heals()
+
+
+@pytest.mark.parametrize("level", [0, 130, 255])
+@pytest.mark.parametrize("x", [0, 1])
+def test_a_corner_heals_though_it_votes_many_times(level, x):
+    camera = Camera(np.full((48, 64), level), 2, 32)
+    camera.flip(np.ix_([0, -1], [x, -1 - x]), np.uint32([[9, 8], [7, 9]]))
+    assert camera.heals()
+
+
+@pytest.mark.parametrize("held", [1, 7, 31, 33, 62])
+def test_every_bit_heals_under_an_object_that_has_stopped(held):
+    """Here the counters are running, and a flip may set them back."""
+    camera = Camera(np.full((80, 96), 60), 2, 32)
+    camera.scene[8:48, 8:48] = 190
+    assert (camera.watch(held)[10:46, 10:46] == PixelClass.FOREGROUND).all()
+    camera.flip(np.s_[12:44:4, 12:44:8], BITS.reshape(8, 4))
+    assert camera.heals()
+
+
+@pytest.mark.parametrize("hardware", [HARDWARE[0], HARDWARE[2]], ids=["sdram", "avalon"])
+def test_the_hardware_heals_as_golden_does(hardware):
+    size = Size(41, 16)
+    camera = Camera(np.tile(np.linspace(0, 255, size.width, dtype=int), (size.height, 1)), 1, 32)
+    subject = Subject("adaptive", hardware, **SHORT_HOLD)
+    subject.adopt(subject.request(size))
+    subject.do(Load(camera.core.snapshot()))
+    for bit in BITS.tolist():
+        subject.flip(2 + bit % 4 * 4, 2 + bit // 4 * 5, bit)
+
+    wrong = []
+    for _ in range(LIMIT + 10):
+        subject.finish(subject.begin(Beats.of(camera.frame(), hardware.lanes)))
+        assert subject.fields("last_frame")["pass"] == Pass.CLASSIFY
+        wrong.append(size.width * size.height - subject.read("last_frame_background"))
+    assert wrong[0] and not any(wrong[LIMIT:])
