@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 NEED := PYTHON="$(PYTHON)" sh .ci/need
 
-.PHONY: demo test test-full check timing bench
+.PHONY: demo test test-full check timing bench soak
 
 demo: $(VENV)/.has-core
 	@$(NEED) g++
@@ -30,6 +30,10 @@ timing: $(VENV)/.has-ecp5
 bench: $(VENV)/.has-dev
 	@$(NEED) g++
 	$(BIN)/python -m bench
+
+soak: $(VENV)/.has-core
+	@$(NEED) g++
+	PYTHONPATH=tests $(BIN)/python -m faults.soak $(OPTIONS)
 
 $(BIN)/pip:
 	@$(NEED) python3-venv
