@@ -1,6 +1,7 @@
 """`bgseg demo`."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,12 +21,14 @@ _UNATTENDED_SECONDS = 6  # So that the alarm ends the story.
 @options.output_option(default="out/demo")
 @options.model_option(default="all")
 @options.parameter_options
+@options.jobs_option
 @options.hardware_options
 @options.json_option
 def demo(
     output: Path,
     model: str | None,
     overrides: dict[str, object],
+    jobs: int | None,
     hardware: Hardware | None,
     as_json: bool,
 ) -> int:
@@ -37,19 +40,22 @@ def demo(
     from ..demo.checked_run import checked_run
     from ..result_folder import result_folder
     from ..results import PATTERNS
+    from ..workers import local
 
-    scene, runs = Scene(), []
+    scene = Scene()
     overrides = {"unattended_seconds": _UNATTENDED_SECONDS} | with_fps(overrides, scene.clip().fps)
     chosen = options.parameters_for(model, overrides)
     patterns = [f"{each}/{pattern}" for each in FORMATS for pattern in PATTERNS]
-    with result_folder(output, patterns) as new:
-        for parameters in chosen:
-            folder = new / parameters.model
-            folder.mkdir()
-            label = f"{parameters.model} model in the RTL"
-            warnings = overruled(parameters, overrides)
-            with progress(label, scene.frames, compiles=True) as advance:
-                runs.append(checked_run(scene, parameters, hardware, folder, advance, warnings))
+    with result_folder(output, patterns) as new, local(jobs) as workers:
+        first, *others = (
+            partial(
+                checked_run, scene, each, hardware, new / each.model, overruled(each, overrides)
+            )
+            for each in chosen
+        )
+        beside = [workers.submit(task) for task in others]
+        with progress("The scene in the RTL", scene.frames, compiles=True) as advance:
+            runs = [first(advance), *(future.result() for future in beside)]
 
     for run in runs:
         for warning in run["warnings"]:

@@ -102,6 +102,14 @@ max_width_option = click.option(
 frames_option = click.option(
     "--frames", type=click.IntRange(min=1), metavar="N", help="Stop after N frames."
 )
+jobs_option = click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1, 1024),
+    envvar="BGSEG_JOBS",
+    metavar="N",
+    help="Processes to simulate in.  [default: BGSEG_JOBS, or one for each core]",
+)
 
 
 def output_option(**settings: Any) -> Decorator:

@@ -39,14 +39,7 @@ if TYPE_CHECKING:
 @click.option("--case", "wanted", metavar="TEXT", help="Only the cases whose name has this in it.")
 @options.output_option(default="out/regress", help="Folder for the evidence of a mismatch.")
 @click.option("--junit", type=options.PATH, metavar="FILE.xml", help="Write a report for CI.")
-@click.option(
-    "-j",
-    "--jobs",
-    type=click.IntRange(1, 1024),
-    envvar="BGSEG_JOBS",
-    metavar="N",
-    help="Processes to simulate in.  [default: BGSEG_JOBS, or one for each core]",
-)
+@options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Simulate on this Dask cluster.")
 @options.hardware_options
 @options.waveform_options
@@ -152,12 +145,12 @@ def _starting_at(first: int, case: "Case") -> "Case":
 def _shared_out(cases: list["Case"], jobs: int | None, scheduler: str | None) -> list["Run"]:
     from ..regress.cluster import cluster
     from ..regress.runner import run_cases
-    from ..regress.workers import cores, local
+    from ..workers import local
 
     clips, lengths = bool(cases[0].source), [case.length or 0 for case in cases]
     total = len(cases) if not clips else sum(lengths) if all(lengths) else None
     with (
-        local(jobs or cores()) if scheduler is None else cluster(scheduler) as workers,
+        local(jobs) if scheduler is None else cluster(scheduler) as workers,
         progress("frames" if clips else "cases", total, compiles=True) as advance,
     ):
         return run_cases(cases, workers, lambda outcome: advance(outcome.frames if clips else 1))

@@ -24,8 +24,8 @@ def checked_run(
     parameters: Parameters,
     hardware: Hardware | None,
     folder: Path,
-    advance: Callable[[], None],
-    warnings: Sequence[str] = (),
+    warnings: Sequence[str],
+    advance: Callable[[], None] = lambda: None,
 ) -> dict[str, Any]:
     """The run's summary, with `mismatches` (pixels), `first_mismatch`,
     `blob_mismatches` (frames) and `f`."""
@@ -46,6 +46,7 @@ def checked_run(
         counts.add(frame.result.classes == PixelClass.FOREGROUND, truth, ~truth)
         advance()
 
+    folder.mkdir()
     values = parameters.effective()
     with (
         Segmenter(parameters.model, "golden", **values) as golden,

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ...golden.errors import InputError
-from .workers import Task, Workers
+from ..workers import Task, Workers
 
 PATIENCE = 10  # Seconds, for the scheduler and then for its first worker.
 _SETTINGS = {

@@ -71,9 +71,9 @@ def test_a_wrong_blob_fails_the_demo(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", FORMATS)
-def test_the_rtl_passes(tmp_path, model):
-    result = succeeds("demo", "-o", tmp_path, "--model", model)
-    (run,) = result["runs"]
-    assert result["passed"] and run["engine"] == "rtl" and run["cycles"] > 48 * 64 * 48
-    assert len(read_classes(tmp_path / model)) == 48
+def test_the_rtl_passes_with_the_models_side_by_side(tmp_path):
+    result = succeeds("demo", "-o", tmp_path, "--jobs", 2)
+    assert result["passed"]
+    for model, run in zip(FORMATS, result["runs"], strict=True):
+        assert (run["model"], run["engine"]) == (model, "rtl") and run["cycles"] > 48 * 64 * 48
+        assert len(read_classes(tmp_path / model)) == 48

@@ -18,7 +18,7 @@ from bgseg.host.regress import clips, cluster
 from bgseg.host.regress.checker import Outcome, check
 from bgseg.host.regress.runner import run_cases
 from bgseg.host.regress.suite import HARDWARE, cases_of
-from bgseg.host.regress.workers import Workers
+from bgseg.host.workers import Workers
 from bgseg.sim import build
 from support.clips import story, write_frames
 from support.commands import bgseg, refused, succeeds, verdict
