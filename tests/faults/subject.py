@@ -14,7 +14,7 @@ from bgseg.golden.framer import Beats
 from bgseg.golden.parameters import Parameters
 from bgseg.host.regress.case import Configure, Load
 from bgseg.host.regress.checker import same
-from bgseg.host.regress.scripts import _noise
+from bgseg.host.regress.scripts import noise
 from support.rig import Rig
 
 EVENTS = {
@@ -22,13 +22,14 @@ EVENTS = {
     "damaged_frames": "damaged_frame",
     "refused_frames": "refused_frame",
 }
+_LARGEST = Size(40, 24)  # That a change of size may choose, unless a test says otherwise.
 _PLANNING_CLOCKS = 100  # After a reset, the core checks its size.
 
 
 def footage(size, random):
     """Noise and passing patches, with things that stay and light that changes."""
     thing, light = np.zeros(size.shape, np.int16), 0
-    for frame in _noise(size, random):
+    for frame in noise(size, random):
         if random.random() < 0.02:
             y, x = random.integers(size.shape)
             thing[:] = 0
@@ -44,7 +45,7 @@ class Subject(Rig):
     A frame is `begin`, `collect` and `settle`, and a fault does its harm between them.
     """
 
-    def __init__(self, model, hardware, seed=0, largest=Size(40, 24), **values):  # noqa: B008
+    def __init__(self, model, hardware, seed=0, largest=_LARGEST, **values):
         super().__init__(model, MIN_SIZE, hardware, seed, **{"min_area": 2} | values)
         self.model, self.largest, self.parameters = model, largest, self.case.parameters
         self.config = hardware.config(Parameters(model))
