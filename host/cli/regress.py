@@ -157,8 +157,8 @@ def _shared_out(cases: list["Case"], jobs: int | None, scheduler: str | None) ->
 
 
 def _traced(cases: list["Case"], waveform: Waveform) -> list["Run"]:
-    from ..regress.checker import check
     from ..regress.runner import Run, timed
+    from ..regress.simulated import check
 
     case = cases[0]
     if len(cases) > 1:

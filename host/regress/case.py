@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -20,6 +21,7 @@ class Send:
     beats: Beats
     idle: float = 0  # The source's chance of pausing on each clock,
     stall: float = 0  # and the sink's.
+    timed: bool = False  # The frame must come out at the promised rate.
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,47 @@ class Load:
     snapshot: Snapshot
 
 
-Step = Send | Configure | Resize | Retrain | Reload | Load
+@dataclass(frozen=True)
+class Write:
+    """Registers, by name or address. The golden model is not told."""
+
+    values: Mapping[Any, int]
+
+
+@dataclass(frozen=True)
+class Expect:
+    """What these must read, by address, by name or as `register.field`."""
+
+    values: Mapping[Any, int]
+
+
+@dataclass(frozen=True)
+class Refuse:
+    """A good frame, which the core must drop and count."""
+
+    beats: Beats
+
+
+class Abort:
+    pass
+
+
+class Reset:
+    """The core's reset. The case's own size and parameters are then set again."""
+
+
+@dataclass(frozen=True)
+class Interrupt:
+    """A good frame, with something done after `at` of its beats, and another close behind."""
+
+    beats: Beats
+    at: int
+    by: Abort | Configure | Reset | Retrain
+    following: Beats
+
+
+Meddling = Write | Expect | Refuse | Reset | Interrupt
+Step = Send | Configure | Resize | Retrain | Reload | Load | Meddling
 
 
 @dataclass(frozen=True)

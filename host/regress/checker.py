@@ -1,7 +1,6 @@
 """Runs a case on the hardware and on the golden model, up to their first difference."""
 
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,11 +12,10 @@ from ...golden.errors import CheckError
 from ...golden.formats.beats import beats_per_frame, beats_per_line, to_lanes, unpack_classes
 from ...golden.formats.frames import PixelClass
 from ...golden.formats.registers import PAGE_BYTES, REGISTERS
+from ...golden.framer import Beats
 from ..driver import Driver
 from ..links.link import Received
-from ..links.simulated import SimulatedLink
-from ..links.waveform import Waveform
-from .case import Case, Configure, Load, Reload, Resize, Retrain, Send, Step
+from .case import Case, Configure, Interrupt, Load, Reload, Resize, Retrain, Send, Step
 
 
 @dataclass
@@ -50,14 +48,6 @@ class Outcome:
         return not self.mismatch and self.classified_frames > 0
 
 
-def check(
-    case: Case, waveform: Waveform | None = None, on_frame: Callable[[], None] = lambda: None
-) -> Outcome:
-    link = SimulatedLink(case.parameters.model, case.hardware, seed=case.seed, waveform=waveform)
-    with closing(link):
-        return Checker(link, case, on_frame).attempt()
-
-
 class Checker:
     """Compares every beat out; then, after each step, the registers and the whole memory."""
 
@@ -83,9 +73,10 @@ class Checker:
     def run(self) -> None:
         self.driver = Driver(self.link, self.case.parameters, self.case.size)
         for step in self.case.script(self.case):
-            self.do(step)
-            if self.case.frames and self.outcome.frames >= self.case.frames:
+            enough = self.case.frames and self.outcome.frames >= self.case.frames
+            if enough and isinstance(step, Send | Interrupt):  # What precedes it is still checked.
                 break
+            self.do(step)
 
     def do(self, step: Step) -> None:
         match step:
@@ -121,8 +112,12 @@ class Checker:
     def _send(self, step: Send) -> None:
         self.link.source.idle, self.link.sink.stall = step.idle, step.stall
         self.link.send(step.beats)
+        self._collect(step.beats)
+
+    def _collect(self, beats: Beats) -> None:
+        """The core has been sent these, and must come to rest as the golden model does."""
         last = None
-        for frame in framer.split(step.beats, self.golden.size):
+        for frame in framer.split(beats, self.golden.size):
             if frame:
                 last = self.expect(frame)
             else:

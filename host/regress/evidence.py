@@ -9,7 +9,8 @@ import PIL.Image
 from ..links.waveform import Waveform
 from ..pictures import class_picture
 from .case import Case
-from .checker import MismatchError, check
+from .checker import MismatchError
+from .simulated import check
 
 PICTURE, WAVEFORM = "difference.png", "waveform.vcd"
 _CYCLES_BEFORE, _CYCLES_AFTER = 400, 20  # A cause comes before its effect.

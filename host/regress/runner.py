@@ -13,7 +13,8 @@ from ..links.simulated import SimulatedLink
 from ..workers import Workers
 from . import clips
 from .case import Case
-from .checker import Outcome, check
+from .checker import Outcome
+from .simulated import check
 
 _SMALL_FRAME = 10_000  # Pixels. A script on these takes less time than elaborating its design.
 _ELABORATING = Lock()  # A cluster's worker has threads, which share its designs.

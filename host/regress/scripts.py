@@ -33,9 +33,9 @@ def extremes(case: Case) -> Iterator[Step]:
     """Random parameters, on pixels that range from constant to pure noise."""
     random = case.random()
     for _ in range(3):
-        parameters = _random_parameters(case.parameters, random)
+        parameters = random_parameters(case.parameters, random)
         yield from (Configure(parameters), Retrain())
-        frames = _noise(case.size, random)
+        frames = noise(case.size, random)
         for frame in islice(frames, frames_of_training(parameters) + 6):
             yield hesitant(Beats.of(frame, case.hardware.lanes), random)
 
@@ -57,11 +57,11 @@ def lingering(case: Case) -> Iterator[Step]:
 def faults(case: Case) -> Iterator[Step]:
     """Every kind of bad frame, in every pass, back to back with good ones."""
     random = case.random()
-    frames = (Beats.of(frame, case.hardware.lanes) for frame in _noise(case.size, random))
+    frames = (Beats.of(frame, case.hardware.lanes) for frame in noise(case.size, random))
     kinds = list(FAULTS.values())
     for index in range(frames_of_training(case.parameters) + len(kinds)):
         bad = kinds[index % len(kinds)](next(frames), random)
-        yield hesitant(_joined(bad, next(frames)), random)
+        yield hesitant(joined(bad, next(frames)), random)
 
 
 def control(case: Case) -> Iterator[Step]:
@@ -69,7 +69,7 @@ def control(case: Case) -> Iterator[Step]:
     random, parameters, size = case.random(), case.parameters, case.size
     training = frames_of_training(parameters)
     other_size = Size(size.height, size.width) if size.width <= 2160 else Size(16, 16)
-    frames = _noise(size, random)
+    frames = noise(size, random)
 
     def send(count: int) -> Iterator[Step]:
         for frame in islice(frames, count):
@@ -81,14 +81,14 @@ def control(case: Case) -> Iterator[Step]:
         (Reload(), training - 3),
         (Reload(), 3),
         (Configure(parameters.replace(freeze=True)), 2),
-        (Configure(_random_parameters(parameters, random)), 2),
+        (Configure(random_parameters(parameters, random)), 2),
         (Reload(), 2),
         (Configure(parameters), 1),
     ):
         yield step
         yield from send(count)
     yield Resize(other_size)
-    frames = _noise(other_size, random)
+    frames = noise(other_size, random)
     yield from send(training + 2)
 
 
@@ -100,7 +100,7 @@ def _part(beats: Beats, start: int, stop: int, *, first: bool, last: bool) -> Be
     return Beats(pixels, firsts, lasts)
 
 
-def _joined(*parts: Beats) -> Beats:
+def joined(*parts: Beats) -> Beats:
     return Beats(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -126,7 +126,7 @@ def hesitant(beats: Beats, random: Random) -> Send:
     return Send(beats, idle, stall)
 
 
-def _noise(size: Size, random: Random) -> Iterator[Image]:
+def noise(size: Size, random: Random) -> Iterator[Image]:
     """Each pixel has its own level and its own amount of noise, and patches come and go."""
     level = random.integers(-20, 276, size.shape)
     spread = random.choice([0, 0, 1, 2, 4, 10, 40], size.shape)
@@ -138,7 +138,7 @@ def _noise(size: Size, random: Random) -> Iterator[Image]:
         yield np.clip(frame, 0, 255).astype(np.uint8)
 
 
-def _random_parameters(base: Parameters, random: Random) -> Parameters:
+def random_parameters(base: Parameters, random: Random) -> Parameters:
     """Legal ones, often at a limit. Training is kept short, and so, mostly, is the hold."""
     while True:
         values: dict[str, object] = {}

@@ -8,7 +8,7 @@ from ...golden.formats.frames import MIN_SIZE, Size
 from ...golden.parameters import Parameters
 from ..hardware import Hardware
 from ..video import open_clip
-from . import clips, scripts
+from . import bus, clips, loaded, scripts
 from .case import Case
 
 HARDWARE = (
@@ -27,7 +27,14 @@ _SCRIPTS = (
     (scripts.faults, Size(16, 16), _SHORT_TRAINING | {"decimation": 2}),
     (scripts.control, Size(51, 17), _SHORT_TRAINING),
     (scripts.lingering, Size(40, 24), _SHORT_TRAINING | _SHORT_HOLD),
+    (bus.registers, Size(24, 17), _SHORT_TRAINING),
+    (loaded.medley, Size(48, 24), {}),
+    (loaded.tangles, Size(96, 48), _SHORT_TRAINING),
+    (loaded.light, Size(24, 20), _SHORT_TRAINING),
+    (loaded.wide, Size(4096, 16), _SHORT_TRAINING),
+    (loaded.tall, Size(16, 2160), _SHORT_TRAINING),
 )
+_LARGE = {"adaptive": Size(4096, 136), "paper": Size(4096, 544)}  # About as many clocks each.
 
 
 def cases_of(
@@ -66,7 +73,10 @@ def cases_of(
     if sources:
         return
     for each in [hardware] if hardware else HARDWARE:
-        for script, usual_size, usual in _SCRIPTS:
+        for script, usual_size, usual in (
+            *_SCRIPTS,
+            (loaded.large, _LARGE[model], _SHORT_TRAINING),
+        ):
             own = {name: value for name, value in usual.items() if name in base.parameters}
             yield replace(
                 base,

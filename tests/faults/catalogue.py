@@ -18,7 +18,7 @@ from bgseg.golden.framer import Beats, split
 from bgseg.host.regress import scripts
 from bgseg.host.regress.case import Load
 from bgseg.host.regress.checker import same
-from bgseg.host.regress.scripts import _joined, _random_parameters
+from bgseg.host.regress.scripts import joined, random_parameters
 
 PAUSE = 12_000  # Clocks. The SDRAM's model fails sooner than this once refresh has stopped.
 ACCESS_CLOCKS = 100  # More than one access to `model_data` takes.
@@ -33,7 +33,7 @@ def malformed(spoil, subject, _):
     """Alone if it has an end, so that the model is seen just after it; or hard on a good frame."""
     beats = spoil(subject.beats(), subject.random)
     if not beats.last[-1] or subject.random.random() < 0.5:
-        beats = _joined(beats, subject.beats())
+        beats = joined(beats, subject.beats())
     subject.finish(subject.begin(beats))
 
 
@@ -118,7 +118,7 @@ def flipped_bit(subject, _):
 def register_writes(subject, cycle):
     """Every setting, which must wait for the next frame, and all that must have no effect."""
     random = subject.random
-    parameters = _random_parameters(subject.parameters, random)
+    parameters = random_parameters(subject.parameters, random)
     parameters = parameters.replace(training_frames=8, freeze=random.random() < 0.1)
     ignored = [r.name for r in REGISTERS.values() if r.access is Access.READ]
     ignored += ["model_offset", "model_data", *(f"state_{word}" for word in range(3))]
@@ -139,7 +139,7 @@ def register_writes(subject, cycle):
 def retrain(subject, cycle):
     """It waits for the frame under way. Once that is out, the next may have begun."""
     first, second = subject.beats(), subject.beats()
-    subject.begin(_joined(first, second))
+    subject.begin(joined(first, second))
     subject.run_into_frame(cycle)
     subject.write("command", train=1)
     may_be_late = subject.link.unclaimed >= len(first.pixels)
@@ -174,7 +174,7 @@ def reset(subject, cycle, clocks=1):
     saved, frames = subject.golden.snapshot(), [subject.beats()]
     if subject.random.random() < 0.5:
         frames += [_noise(subject, MIN_SIZE), _noise(subject, MIN_SIZE)]
-    beats = subject.begin(_joined(*frames))
+    beats = subject.begin(joined(*frames))
     subject.reset_after(cycle, clocks)
     subject.recover(beats)
     _perhaps_load(subject, saved)
@@ -223,7 +223,7 @@ def damaged_frames_wrap(subject, _):
     batch = 3000
     expected = np.tile(outlet.result_beats(result, subject.driver.lanes), batch)
     for _ in range(WRAP // batch + 1):
-        subject.begin(_joined(*[runt] * batch))
+        subject.begin(joined(*[runt] * batch))
         assert np.array_equal(subject.link.receive(len(expected)).words, expected)
         subject.outcome.frames += batch
         subject.counts["frames"] += batch
@@ -232,7 +232,7 @@ def damaged_frames_wrap(subject, _):
 
 
 def _two_frames(subject):
-    return _joined(subject.beats(), subject.beats())
+    return joined(subject.beats(), subject.beats())
 
 
 def _noise(subject, size):

@@ -15,8 +15,9 @@ from bgseg.golden.formats.frames import Size
 from bgseg.golden.formats.models import FORMATS
 from bgseg.host import video
 from bgseg.host.regress import clips, cluster
-from bgseg.host.regress.checker import Outcome, check
+from bgseg.host.regress.checker import Outcome
 from bgseg.host.regress.runner import run_cases
+from bgseg.host.regress.simulated import check
 from bgseg.host.regress.suite import HARDWARE, cases_of
 from bgseg.host.workers import Workers
 from bgseg.sim import build

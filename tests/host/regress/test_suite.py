@@ -1,7 +1,7 @@
 import pytest
 
 from bgseg.golden.formats.models import FORMATS
-from bgseg.host.regress.checker import check
+from bgseg.host.regress.simulated import check
 from bgseg.host.regress.suite import HARDWARE, cases_of
 
 

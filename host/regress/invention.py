@@ -1,0 +1,99 @@
+"""Invented pictures and models. Loading a model reaches at once what footage seldom does."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...golden.core import Core, Snapshot
+from ...golden.formats import adaptive, paper
+from ...golden.formats.fields import pack, unpack
+from ...golden.formats.frames import Image, Size
+from ...golden.formats.models import FORMATS
+from ...golden.parameters import Parameters
+from .scripts import Random
+
+_TRAINED_WORDS = {"adaptive": adaptive.WORD, "paper": paper.THRESHOLDS}
+_FAR = np.uint8(0x80)  # With this bit flipped, a pixel is far from its level.
+
+
+def background(size: Size, random: Random) -> Image:
+    """Flat tiles, some of them rough."""
+    level = _tiles(np.arange(256, dtype=np.uint8), 8, size, random)
+    roughness = _tiles(np.array([0, 0, 3, 15, 255], np.uint8), 8, size, random)
+    return level ^ random.integers(0, 256, size.shape, np.uint8) & roughness
+
+
+def with_things(picture: Image, random: Random) -> Image:
+    """Overlapping boxes, from solid to a sprinkling."""
+    flips = np.zeros_like(picture)
+    for _ in range(max(picture.shape) // 256 + 3):
+        ends = (np.sort(random.integers(-n // 4, n + n // 4, 2)).clip(0) for n in picture.shape)
+        box = flips[tuple(slice(*each) for each in ends)]
+        filled = random.random(box.shape) < random.choice([1, 1, 0.9, 0.6, 0.45, 0.3, 0])
+        box[:] = filled * random.choice([_FAR, _FAR, random.integers(256)])
+    return picture ^ flips
+
+
+def relit(picture: Image, step: Any) -> Image:
+    return np.clip(picture.astype(int) + step, 0, 255).astype(np.uint8)
+
+
+def tangle(size: Size, random: Random) -> Any:
+    """A mask that is hard to label: noise that almost joins up, or rings with a few flaws."""
+    noise = random.random(size.shape)
+    if max(size) > 4 * min(size) or random.random() < 0.6:
+        return noise < random.uniform(0.36, 0.48)
+    y, x = np.indices(size.shape)
+    rings = np.minimum.reduce([y, x, y[::-1], x[:, ::-1]]) % 2 == 0
+    return rings ^ (noise < random.choice([0.003, 0.03]))
+
+
+def learnt(
+    parameters: Parameters,
+    picture: Image,
+    frames: int,
+    random: Random,
+    flicker: Sequence[int] = (0, 0, 1, 7),
+) -> Snapshot:
+    """After that many samples of a picture in which each pixel has one of these bits flickering."""
+    size = Size(*picture.shape[::-1])
+    golden = Core(parameters.model, size, parameters.replace(decimation=1, freeze=False).encode())
+    other = picture ^ _tiles(np.array(flicker, np.uint8), 1, size, random)
+    for index in range(frames):
+        golden.process(other if index % 2 else picture, blobs=False)
+    return golden.snapshot()
+
+
+def scrambled(snapshot: Snapshot, parameters: Parameters, random: Random) -> Snapshot:
+    """A trained model with a random state, and each field random in some share of its words."""
+    if not snapshot.state["trained"]:
+        return snapshot
+    fields, size = _TRAINED_WORDS[snapshot.model], snapshot.size
+    planes = unpack(fields, snapshot.words)
+    for name, bits in fields.items():
+        spoilt = random.random(size.shape) < _tiles([0, 0, 0.1, 0.5, 1], 64, size, random)
+        planes[name][spoilt] = random.integers(1 << bits, size=np.count_nonzero(spoilt))
+    state = {
+        name: int(random.choice([0, random.integers(1 << bits)]))
+        for name, bits in FORMATS[snapshot.model].state.items()
+    }
+    if "hold_timer" in state and random.random() < 0.7:  # About to tick.
+        state["hold_timer"] = max(parameters.encode()["hold_period"] - int(random.integers(4)), 0)
+    return replace(snapshot, words=pack(fields, planes), state=snapshot.state | state)
+
+
+def showing(mask: Any, snapshot: Snapshot, picture: Image) -> tuple[Snapshot, Image]:
+    """From a trained model of the picture: a model, and a frame whose foreground is the mask."""
+    if snapshot.model == "paper":
+        return snapshot, picture ^ mask * _FAR
+    # The vote would blur it. So all is foreground, and the rest is hidden as ghosts are.
+    planes = unpack(adaptive.WORD, snapshot.words)
+    planes["doubt"][~mask] = adaptive.GHOST_DOUBT
+    return replace(snapshot, words=pack(adaptive.WORD, planes)), picture ^ _FAR
+
+
+def _tiles(choices: Any, side: int, size: Size, random: Random) -> Any:
+    tiles = random.choice(choices, (-(-size.height // side), -(-size.width // side)))
+    return tiles.repeat(side, 0).repeat(side, 1)[: size.height, : size.width]

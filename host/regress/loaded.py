@@ -1,0 +1,144 @@
+"""Scripts that skip training: they load invented models, into random windows of the memory."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...golden.formats.adaptive import LIGHT_LEVELS, POLL_SPACING
+from ...golden.formats.frames import MIN_SIZE, Size
+from ...golden.formats.registers import PAGE_BYTES
+from ...golden.framer import Beats
+from ...golden.parameters import Parameters
+from ...hdl.config import VGA
+from . import invention
+from .case import Case, Configure, Load, Resize, Retrain, Send, Step, Write
+from .scripts import Random, hesitant, joined, random_parameters
+
+
+def medley(case: Case) -> Iterator[Step]:
+    """Many small frames, with random sizes, parameters and models, half of them back to back."""
+    random = case.random()
+    for _ in range(40):
+        size, parameters = (
+            _size_up_to(case.size, random),
+            random_parameters(case.parameters, random),
+        )
+        if "hold_frames" in parameters and random.random() < 0.5:
+            parameters = parameters.replace(hold_frames=int(10 ** random.uniform(2, 6)))
+        picture = invention.background(size, random)
+        samples = parameters["training_frames"] + random.choice([-2, 0, 1, 1, 1, 1])
+        model = invention.learnt(parameters, picture, samples, random)
+        yield from _settle(case, size, parameters, random)
+        yield Load(invention.scrambled(model, parameters, random))
+        frames = []
+        for step in random.choice([0, 0, 1, 2, 4, 8, 16, 60], 4) * random.choice([-1, 1], 4):
+            frame = invention.relit(picture, step)
+            frame = invention.with_things(frame, random) if random.random() < 0.7 else frame
+            frames.append(Beats.of(frame, case.hardware.lanes))
+        yield from (hesitant(beats, random) for beats in (*frames[:2], joined(*frames[2:])))
+
+
+def tangles(case: Case) -> Iterator[Step]:
+    """Masks that are hard to label, with more blobs than the queue holds."""
+    random = case.random()
+    for _ in range(16):
+        yield from _tangle(case, _size_up_to(case.size, random), 1, random)
+
+
+def light(case: Case) -> Iterator[Step]:
+    """Each step of light, on just enough pixels to count and on one too few."""
+    random, parameters = case.random(), case.parameters
+    steps = [sign << level for level in range(LIGHT_LEVELS + 1) for sign in (1, -1)]
+    for size in (_size_up_to(case.size, random) for _ in range(4)):
+        picture = np.full(size.shape, 128, np.uint8)
+        model = invention.learnt(parameters, picture, _trained(parameters), random, flicker=[0])
+        yield from _settle(case, size, parameters, random)
+        for step, extra in ((step, extra) for step in steps for extra in (0, 1)):
+            change = np.zeros(size.shape, int)
+            polled = change[:, ::POLL_SPACING]
+            polled.flat[random.permutation(polled.size)[: 3 * polled.size // 8 + extra]] = step
+            yield Load(model)
+            yield Send(Beats.of(invention.relit(picture, change), case.hardware.lanes))
+
+
+def wide(case: Case) -> Iterator[Step]:
+    """Every line buffer is filled, and then lines of many lengths follow."""
+    return _at_many_sizes(case)
+
+
+def tall(case: Case) -> Iterator[Step]:
+    """Every row counter reaches its end, and then frames of many heights follow."""
+    return _at_many_sizes(case)
+
+
+def large(case: Case) -> Iterator[Step]:
+    """One frame at full speed: two vast blobs round nested arches, so that large sums must wait."""
+    random, parameters, (width, height) = case.random(), case.parameters, case.size
+    x, y = np.arange(width), np.arange(height)[:, None]
+    side = max(width // 256, 1)  # Of an arch. One nest lies across the middle of the line.
+    distance = np.minimum(abs(x - width // 2 - side), abs(x - width * 7 // 8)) // side
+    depth = np.minimum((6 - distance).clip(0).astype(np.uint8), (y * 8 // height).astype(np.uint8))
+    mask = (depth % 2 == 0) & (x != width * 5 // 8)
+
+    picture = invention.background(case.size, random)
+    model = invention.learnt(parameters, picture, _trained(parameters), random)
+    model, frame = invention.showing(mask, model, picture)
+    # A slow SDRAM spends its time on refresh.
+    promised = frame.size >= VGA.width * VGA.height and case.hardware.clock_mhz >= 100
+    yield from _settle(case, case.size, parameters, random)
+    yield from (Load(model), Send(Beats.of(frame, case.hardware.lanes), timed=promised))
+
+
+def _at_many_sizes(case: Case) -> Iterator[Step]:
+    random, lanes = case.random(), case.hardware.lanes
+    yield from _tangle(case, case.size, 200, random)  # The queue then holds most of the blobs.
+
+    # The first frame after training, with flicker that blinds most of the paper's pixels.
+    parameters = _with(case, cleanup="open")
+    picture = invention.background(case.size, random)
+    frames, flicker = parameters["training_frames"], (0, 7, 0x80, 0xC0, 0xFF)
+    yield Configure(parameters)
+    yield Load(invention.learnt(parameters, picture, frames, random, flicker))
+    yield hesitant(Beats.of(invention.with_things(picture, random), lanes), random)
+
+    for shrinking in np.geomspace(4, 64, 10) * random.uniform(0.8, 1.2, 10):
+        size = Size(*np.maximum(np.array(case.size) // shrinking, MIN_SIZE).astype(int).tolist())
+        parameters = _with(case, cleanup=random.choice(["off", "majority"]).item(), min_area=4)
+        picture = invention.background(size, random)
+        model = invention.learnt(parameters, picture, _trained(parameters), random)
+        yield from _settle(case, size, parameters, random)
+        yield Load(invention.scrambled(model, parameters, random))
+        yield hesitant(Beats.of(invention.with_things(picture, random), lanes), random)
+
+
+def _tangle(case: Case, size: Size, min_area: int, random: Random) -> Iterator[Step]:
+    parameters, picture = _with(case, min_area=min_area), invention.background(size, random)
+    model = invention.learnt(parameters, picture, _trained(parameters), random)
+    model, frame = invention.showing(invention.tangle(size, random), model, picture)
+    yield from _settle(case, size, parameters, random)
+    yield from (Load(model), hesitant(Beats.of(frame, case.hardware.lanes), random))
+
+
+def _settle(case: Case, size: Size, parameters: Parameters, random: Random) -> Iterator[Step]:
+    """The buffers are often just large enough, and often at the very top of the memory."""
+    config = case.hardware.config(parameters)
+    least, most = config.bytes_needed(size) // PAGE_BYTES // 2, config.memory_pages // 2
+    pages = int(random.choice([least, random.integers(least, most, endpoint=True)]))
+    highest = config.memory_pages - 2 * pages
+    base = int(random.choice([highest, random.integers(highest, endpoint=True)]))
+    yield Write({"base_page": base, "buffer_pages": pages})
+    yield from (Resize(size), Retrain(), Configure(parameters))
+
+
+def _with(case: Case, **values: object) -> Parameters:
+    """What the user has set still holds."""
+    return case.parameters.replace(**{**values, **case.overrides})
+
+
+def _trained(parameters: Parameters) -> int:
+    """Frames after which either model is in its final form."""
+    return parameters["training_frames"] + 1
+
+
+def _size_up_to(largest: Size, random: Random) -> Size:
+    return Size(*random.integers(MIN_SIZE, largest, endpoint=True).tolist())
