@@ -21,6 +21,7 @@ class Send:
     beats: Beats
     idle: float = 0  # The source's chance of pausing on each clock,
     stall: float = 0  # and the sink's.
+    slow_memory: bool = False  # An Avalon memory answers late, and mostly waits.
     timed: bool = False  # The frame must come out at the promised rate.
 
 

@@ -76,7 +76,7 @@ def scrambled(snapshot: Snapshot, parameters: Parameters, random: Random) -> Sna
         spoilt = random.random(size.shape) < _tiles([0, 0, 0.1, 0.5, 1], 64, size, random)
         planes[name][spoilt] = random.integers(1 << bits, size=np.count_nonzero(spoilt))
     state = {
-        name: int(random.choice([0, random.integers(1 << bits)]))
+        name: int(random.choice([0, int(random.integers(1 << bits))]))
         for name, bits in FORMATS[snapshot.model].state.items()
     }
     if "hold_timer" in state and random.random() < 0.7:  # About to tick.

@@ -11,13 +11,16 @@ from ...golden.framer import Beats
 from ...golden.parameters import Parameters
 from ...hdl.config import VGA
 from . import invention
-from .case import Case, Configure, Load, Resize, Retrain, Send, Step, Write
+from .case import Case, Configure, Interrupt, Load, Reset, Resize, Retrain, Send, Step, Write
 from .scripts import Random, hesitant, joined, random_parameters
 
 
 def medley(case: Case) -> Iterator[Step]:
-    """Many small frames, with random sizes, parameters and models, half of them back to back."""
-    random = case.random()
+    """Many small frames, with random sizes, parameters and models, and resets among them."""
+    random, blank = (
+        case.random(),
+        Beats.of(np.zeros(case.size.shape, np.uint8), case.hardware.lanes),
+    )
     for _ in range(40):
         size, parameters = (
             _size_up_to(case.size, random),
@@ -35,7 +38,12 @@ def medley(case: Case) -> Iterator[Step]:
             frame = invention.relit(picture, step)
             frame = invention.with_things(frame, random) if random.random() < 0.7 else frame
             frames.append(Beats.of(frame, case.hardware.lanes))
-        yield from (hesitant(beats, random) for beats in (*frames[:2], joined(*frames[2:])))
+        yield hesitant(frames[0], random)
+        yield Send(frames[1], stall=0.95 * (random.random() < 0.15), slow_memory=True)
+        yield hesitant(joined(*frames[2:]), random)
+        if random.random() < 0.4:  # The next round shows whatever the reset leaves behind.
+            at = int(random.integers(8, len(frames[3].pixels)))
+            yield Interrupt(frames[3], at, Reset(), blank)
 
 
 def tangles(case: Case) -> Iterator[Step]:
@@ -123,9 +131,9 @@ def _settle(case: Case, size: Size, parameters: Parameters, random: Random) -> I
     """The buffers are often just large enough, and often at the very top of the memory."""
     config = case.hardware.config(parameters)
     least, most = config.bytes_needed(size) // PAGE_BYTES // 2, config.memory_pages // 2
-    pages = int(random.choice([least, random.integers(least, most, endpoint=True)]))
+    pages = int(random.choice([least, int(random.integers(least, most + 1))]))
     highest = config.memory_pages - 2 * pages
-    base = int(random.choice([highest, random.integers(highest, endpoint=True)]))
+    base = int(random.choice([highest, int(random.integers(highest + 1))]))
     yield Write({"base_page": base, "buffer_pages": pages})
     yield from (Resize(size), Retrain(), Configure(parameters))
 

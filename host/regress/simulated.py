@@ -4,15 +4,30 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+import numpy as np
+
 from ...golden import framer
 from ...golden.formats.fields import pack
 from ...golden.formats.registers import BLOB_RECORD, IDENTITY, MODEL_CODES, REGISTERS, VERSION
 from ...golden.framer import Beats
 from ...golden.parameters import Parameters
+from ...sim import AvalonMemory
 from ..driver import Driver
 from ..links.simulated import SimulatedLink
 from ..links.waveform import Waveform
-from .case import Abort, Case, Configure, Expect, Interrupt, Refuse, Reset, Retrain, Step, Write
+from .case import (
+    Abort,
+    Case,
+    Configure,
+    Expect,
+    Interrupt,
+    Refuse,
+    Reset,
+    Retrain,
+    Send,
+    Step,
+    Write,
+)
 from .checker import Outcome, same
 from .side_channels import SideChannelChecker
 
@@ -51,6 +66,10 @@ class SimulatedChecker(SideChannelChecker):
                 for key, value in values.items():
                     name = _NAMES.get(key, f"address {key}") if isinstance(key, int) else key
                     same({name: int(value)}, {name: self._read(key)})
+            case Send(slow_memory=True) if not self.case.hardware.chip:
+                self.link.memory.delay(latency=(1, 400), wait=0.8)
+                super().do(step)
+                self.link.memory.delay(AvalonMemory.latency, AvalonMemory.wait)
             case Refuse(beats):
                 self._refuse(beats)
             case Interrupt():
@@ -70,8 +89,8 @@ class SimulatedChecker(SideChannelChecker):
 
     def _interrupt(self, step: Interrupt) -> None:
         link, driver = self.link, self.driver
-        head = Beats(*(array[: step.at] for array in step.beats))
-        tail = Beats(*(array[step.at :] for array in step.beats))
+        halves: Any = (np.split(array, [step.at]) for array in step.beats)
+        head, tail = map(Beats._make, zip(*halves, strict=True))
         link.source.idle = link.sink.stall = 0
         link.send(head)
         link.flush()
