@@ -5,7 +5,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 NEED := PYTHON="$(PYTHON)" sh .ci/need
 
-.PHONY: demo test test-full check timing bench soak
+.PHONY: demo test test-full check timing bench soak mutants
 
 demo: $(VENV)/.has-core
 	@$(NEED) g++
@@ -34,6 +34,10 @@ bench: $(VENV)/.has-dev
 soak: $(VENV)/.has-core
 	@$(NEED) g++
 	PYTHONPATH=tests $(BIN)/python -m faults.soak $(OPTIONS)
+
+mutants: $(VENV)/.has-ecp5
+	@$(NEED) g++
+	$(BIN)/python -m mutants $(OPTIONS)
 
 $(BIN)/pip:
 	@$(NEED) python3-venv

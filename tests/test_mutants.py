@@ -1,0 +1,133 @@
+"""The tool behind `make mutants`."""
+
+import pytest
+from amaranth.hdl import Module, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from bgseg.golden.errors import CheckError
+from bgseg.host.hardware import Hardware
+from bgseg.host.regress.checker import Outcome
+from mutants import trials
+from mutants.draw import Mutant, draw
+from mutants.netlist import Netlist
+from mutants.planted import Planted
+from mutants.reasons import Finding, Reason, fate, misfits, read_reasons
+
+
+class Step(wiring.Component):
+    i: In(8)
+    o: Out(8)
+
+    def __init__(self, function):
+        self.function = function
+        super().__init__()
+
+    def elaborate(self, platform):
+        m = Module()
+        wide = Signal(20, reset_less=True)
+        m.d.sync += wide.eq(self.function(self.i))
+        m.d.comb += self.o.eq(wide)
+        return m
+
+
+class Toy(wiring.Component):
+    i: In(8)
+    o: Out(8)
+
+    def __init__(self, first=lambda i: i + 3):
+        self.first = first
+        super().__init__()
+
+    def elaborate(self, platform):
+        m = Module()
+        m.submodules.first = first = Step(self.first)
+        m.submodules.second = second = Step(lambda i: -i)
+        m.d.comb += [first.i.eq(self.i), second.i.eq(first.o), self.o.eq(second.o)]
+        return m
+
+
+TOY = Toy()
+
+
+@pytest.fixture(scope="module")
+def netlist():
+    return Netlist(TOY)
+
+
+def names(netlist, count, seed="0", module=""):
+    return {m.name for m in draw(netlist.cells, count, seed) if m.name.startswith(module)}
+
+
+def test_the_seed_alone_decides_the_draw(netlist):
+    assert len(names(netlist, 20)) == 20
+    assert names(netlist, 20) == names(Netlist(Toy()), 20) != names(netlist, 20, seed="1")
+
+
+def test_unused_bits_clocks_and_changes_of_nothing_are_never_drawn(netlist):
+    everything = draw(netlist.cells, 10_000, "0")
+    assert max(mutant.bit for mutant in everything) == 7
+    assert "CLK" not in {mutant.port for mutant in everything}
+    on_the_three = {m.mode for m in everything if m.name.startswith("first:add0.B[0]")}
+    assert on_the_three == {"inv", "const0"}
+
+
+def test_an_edit_leaves_other_modules_mutants_and_digests_alone(netlist):
+    edited = Netlist(Toy(lambda i: (i + 3) ^ (i - 5)))
+    assert set() < names(edited, 40, module="second") <= names(netlist, 40, module="second")
+    assert edited.digest("second") == netlist.digest("second")
+    assert edited.digest("first") != netlist.digest("first")
+
+
+def test_only_the_chosen_bug_is_on(netlist):
+    cells = {cell.name: cell for cell in netlist.cells}
+    plus_two = Mutant(cells["first:add0"], "B", 0, "const0")
+    flipped = Mutant(cells["second:dff0"], "Q", 7, "cnot1", 0)
+    planted = Planted(TOY, netlist, [plus_two, flipped])
+
+    def result(mutant, value):
+        with planted.bench(mutant, TOY) as bench:
+            bench.poke("i", value)
+            bench.run(2)
+            return bench.peek("o")
+
+    assert [result(mutant, 10) for mutant in (None, plus_two, flipped)] == [243, 244, 243 - 128]
+    assert result(flipped, 11) == result(None, 11) == 242
+    assert "test_mutants.py" in netlist.describe(*flipped[:3])
+
+
+def test_a_survivor_is_missed_unless_its_reason_fits():
+    findings = [
+        Finding("fits", "1", None),
+        Finding("changed", "2", None),
+        Finding("caught", "1", "a wrong class"),
+        Finding("unexplained", "1", None),
+    ]
+    reasons = dict.fromkeys(("fits", "changed", "caught", "gone"), Reason("timing", "1", "Why."))
+    assert [fate(each, reasons) for each in findings] == ["timing", "missed", "caught", "missed"]
+    assert [text.split()[0] for text in misfits(findings, reasons)] == ["changed", "caught", "gone"]
+
+
+def test_a_reason_needs_a_known_kind(tmp_path):
+    assert read_reasons()
+    (tmp_path / "r.toml").write_text('a = { kind = "boring", logic = "1", why = "Because." }')
+    with pytest.raises(ValueError, match="`kind` from"):
+        read_reasons(tmp_path / "r.toml")
+
+
+@pytest.mark.slow
+def test_the_suite_catches_a_bug_in_the_core_and_the_verdict_is_kept(monkeypatch):
+    def counts_nothing(cells, count, seed):
+        (adder,) = (cell for cell in cells if cell.name == "console.statistics.foreground:add0")
+        return [Mutant(adder, "B", 0, "const0")]
+
+    monkeypatch.setattr(trials, "draw", counts_nothing)
+    first = trials.Trials("paper", Hardware(), 1, 0)
+    assert first.verdict(*first.mutants).endswith("last_frame_foreground")
+
+    monkeypatch.setattr(trials, "check", lambda *_, **__: Outcome())  # Any new run now fails.
+    again = trials.Trials("paper", Hardware(), 1, 0)
+    assert again.verdict(*again.mutants) == first.verdict(*first.mutants)
+    monkeypatch.setattr(trials, "_judges", lambda: ["an edited suite"])
+    with pytest.raises(CheckError, match="fails with no mutant"):
+        trials.Trials("paper", Hardware(), 1, 0).verdict(*first.mutants)
