@@ -4,6 +4,7 @@ import sys
 from collections import defaultdict
 
 from amaranth.hdl import Const, Elaboratable, Fragment, MemoryInstance, Signal
+from amaranth.hdl._xfrm import TransformedElaboratable
 
 
 def elaborate(design):
@@ -34,14 +35,18 @@ class Inside:
     def __getattr__(self, name):
         own = self._variables[id(self._component)]
         found = own[name] if name in own else getattr(self._component, name)
+        if isinstance(found, TransformedElaboratable):  # Under a ResetInserter.
+            found = found._elaboratable_
         if isinstance(found, Elaboratable):
             return Inside(found, self._fragment, self._variables)
         return found
 
     def in_state(self, *names):
-        """Of the component's state machine."""
+        """Of the component's state machine. It is never in a state that its build leaves out."""
         fsm = self.m._generated["fsm"]
-        return fsm._data["signal"].matches(*(fsm.encoding[name] for name in names))
+        return fsm._data["signal"].matches(
+            *(code for name, code in fsm.encoding.items() if name in names)
+        )
 
     def word_at(self, address):
         """Of a memory, as it stands."""

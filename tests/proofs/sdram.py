@@ -9,15 +9,18 @@ from proofs.datasheet import LOAD_MODE, PRECHARGE, READ, REFRESH, WRITE, Datashe
 from proofs.proof import Proof
 
 
-def controller(chip, clock_mhz, cas_latency):
-    design = SdramController(chip, clock_mhz, max_burst=256, cas_latency=cas_latency)
-    p = Proof(design)
+def controller(chip, clock_mhz, cas_latency, *, aligned):
+    burst = 4096 // chip.data_width  # The core's.
+    design = SdramController(
+        chip, clock_mhz, max_burst=burst, cas_latency=cas_latency, aligned=aligned
+    )
+    p = Proof(design, depth=12)
     p.assume("no reset after power-up", ~ResetSignal())
-    bus = Avalon(p.m, design.port, host=p.assume, agent=p.check)
+    bus = Avalon(p.m, design.port, host=p.assume, agent=p.check, aligned=aligned)
     sheet = Datasheet(p, design.sdram, chip, clock_mhz, cas_latency)
 
     paused = (bus.unwritten != 0) & ~design.port.write
-    p.cover("a paused write is refreshed round", paused & (sheet.command == REFRESH))
+    p.cover("a refresh interrupts a paused write", paused & (sheet.command == REFRESH))
     p.cover("two banks are open", sum(sheet.open) == 2)
     turned = strobe(p.m, sheet.command == READ, cas_latency + 2) & (sheet.command == WRITE)
     p.cover("DQ turns round in the least time", turned)
@@ -36,6 +39,9 @@ def _burst_invariants(p, bus, sheet):
     p.invariant(~c.in_state("idle") | ~c.busy)
     p.invariant(c.last_column == c.column.all())
     p.invariant(~c.busy | (c.words_left != 0) & (c.last_word == (c.words_left == 1)))
+    if c._aligned:
+        most = port.signature.max_burst
+        p.invariant(~c.busy | c.last_word | (c.words_left + (c.column & (most - 1)) == most))
     with m.If(~(c.busy & c.writing)):
         p.invariant(bus.unwritten == 0)
     with m.Elif(bus.unwritten == 0):

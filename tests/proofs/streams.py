@@ -53,7 +53,7 @@ class Queue:
 
 def skid():
     design = Skid(WIDTH)
-    p = Proof(design)
+    p = Proof(design, depth=2)
     i, o, inside = design.i, design.o, p.inside
     queue = Queue(p, i, o, capacity=2, latency=1, erase=design.erase)
     p.check("it is ready unless full", i.ready == (queue.held < 2))
@@ -66,28 +66,31 @@ def skid():
 
 def cushion(latency):
     design = Cushion(WIDTH, latency=latency)
-    p = Proof(design)
+    p = Proof(design, depth=3)
     m, i, o, inside = p.m, design.i, design.o, p.inside
-
-    # The late beats may come at any time before `room` rises again.
-    late = Signal(range(latency + 1))
-    m.d.sync += late.eq(Mux(design.room, 0, late + i.valid))
-    p.assume("the latency is kept", ~i.valid | design.room | (late < latency))
-
-    depth = 1 << len(inside.head_address)
-    queue = Queue(p, i, o, capacity=depth + 1, latency=2)
+    stored = cushion_contents(p, inside, latency, producer=p.assume)
+    queue = Queue(p, i, o, capacity=inside.beats.depth + 1, latency=2)
     p.check("empty is true", design.empty == (queue.held == 0))
     p.check("an empty cushion has room", design.room | ~strobe(m, design.empty))
     collides = i.valid & inside.fetch & (inside.head_address == inside.tail_address)
     p.check("no word is read as it is written", ~collides)
 
-    stored = inside.stored + 1
     p.invariant(queue.held == stored + o.valid)
-    p.invariant((stored >= 0) & (late <= latency))
-    p.invariant((inside.head_address + stored)[: len(inside.head_address)] == inside.tail_address)
-    p.invariant(stored + Mux(design.room, 1 + latency, latency - late) <= depth)
     place = Signal.like(inside.head_address)
     m.d.comb += place.eq(inside.head_address + queue.ahead - o.valid)
     with m.If(queue.following & (queue.ahead >= o.valid)):
         p.invariant(inside.beats.word_at(place) == queue.expected)
     return p
+
+
+def cushion_contents(p, inside, latency, *, producer):
+    """States the producer's promise, and returns how many beats are in the cushion's memory."""
+    late = Signal(range(latency + 1))  # They may come at any time before `room` rises again.
+    p.m.d.sync += late.eq(Mux(inside.room, 0, late + inside.i.valid))
+    producer("the latency is kept", ~inside.i.valid | inside.room | (late < latency))
+
+    stored = inside.stored + 1
+    p.invariant((stored >= 0) & (late <= latency))
+    p.invariant((inside.head_address + stored)[: len(inside.head_address)] == inside.tail_address)
+    p.invariant(stored + Mux(inside.room, 1 + latency, latency - late) <= inside.beats.depth)
+    return stored

@@ -19,28 +19,35 @@ _TIMES = replace(DEFAULT_CHIP.timings, power_up=100, power_up_refreshes=2, tREF=
 BRIEF = BriefChip("brief", _TIMES, DEFAULT_CHIP.rows, DEFAULT_CHIP.columns)
 
 
-@pytest.mark.parametrize(("chip", "cas_latency"), [(DEFAULT_CHIP.name, 2), ("MT48LC16M16A2-75", 3)])
-def test_the_controller_keeps_the_datasheet(chip, cas_latency, tmp_path):
-    controller(CHIPS[chip], 133, cas_latency).prove(tmp_path, depth=12)
+@pytest.mark.parametrize(
+    ("chip", "cas_latency", "aligned"),
+    [
+        (DEFAULT_CHIP.name, 2, True),
+        (DEFAULT_CHIP.name, 2, False),
+        ("MT48LC16M16A2-75", 3, True),
+    ],
+)
+def test_the_controller_keeps_the_datasheet(chip, cas_latency, aligned, tmp_path):
+    controller(CHIPS[chip], 133, cas_latency, aligned=aligned).prove(tmp_path)
 
 
-def test_the_proof_is_not_vacuous(tmp_path):
-    proof = controller(BRIEF, 133, 2)
+@pytest.mark.parametrize("aligned", [True, False])
+def test_the_proof_is_not_vacuous(aligned, tmp_path):
+    proof = controller(BRIEF, 133, 2, aligned=aligned)
     assert proof.reached(tmp_path, depth=100) == proof.covers
 
 
-@pytest.mark.parametrize(
-    ("rule", "method", "old", "new"),
-    [
-        ("DQ turns round", SdramTimers._space_commands, "_latency + 1", "_latency"),
-        (
-            "tREF",
-            SdramController.elaborate,
-            "Elif(timers.refresh_due)",
-            "Elif(step & timers.refresh_due)",
-        ),
-    ],
-)
-def test_a_planted_fault_is_found(rule, method, old, new, plant, tmp_path):
-    plant(method, old, new)
-    assert controller(BRIEF, 133, 2).can_break(rule, tmp_path, depth=160)
+FAULTS = {
+    "DQ turns round": (SdramTimers._space_commands, "_latency + 1", "_latency"),
+    "tREF": (
+        SdramController.elaborate,
+        "Elif(timers.refresh_due)",
+        "Elif(step & timers.refresh_due)",
+    ),
+}
+
+
+@pytest.mark.parametrize("rule", FAULTS)
+def test_a_planted_fault_is_found(rule, plant, tmp_path):
+    plant(*FAULTS[rule])
+    assert controller(BRIEF, 133, 2, aligned=True).can_break(rule, tmp_path, clocks=range(160))

@@ -8,17 +8,17 @@ from proofs.streams import cushion, skid
 pytestmark = pytest.mark.slow
 
 # 2 and 10 leave the queue no slack. The rest are those of the default cores.
-LATENCIES = (0, 2, 4, 9, 10, 49, 75)
+LATENCIES = (0, 2, 4, 9, 10, 41, 75)
 SMALL = partial(cushion, 2)
 
 
 def test_the_skid_keeps_the_rules(tmp_path):
-    skid().prove(tmp_path, depth=2)
+    skid().prove(tmp_path)
 
 
 @pytest.mark.parametrize("latency", LATENCIES)
 def test_the_cushion_keeps_the_rules(latency, tmp_path):
-    cushion(latency).prove(tmp_path, depth=3)
+    cushion(latency).prove(tmp_path)
 
 
 @pytest.mark.parametrize("build", [skid, SMALL], ids=["skid", "cushion"])
@@ -45,4 +45,4 @@ def test_the_proof_is_not_vacuous(build, tmp_path):
 )
 def test_a_planted_fault_is_found(rule, build, part, old, new, plant, tmp_path):
     plant(part.elaborate, old, new)
-    assert build().can_break(rule, tmp_path, depth=16)
+    assert build().can_break(rule, tmp_path, clocks=range(16))

@@ -1,0 +1,34 @@
+import pytest
+
+from bgseg.golden.formats.models import FORMATS
+from bgseg.golden.parameters import Parameters
+from bgseg.hdl.config import CoreConfig
+from bgseg.hdl.memory.probe import Probe
+from bgseg.hdl.planner import Planner
+from proofs.control import control
+
+pytestmark = pytest.mark.slow
+
+PAPER = CoreConfig(Parameters("paper"))
+
+
+@pytest.mark.parametrize("model", FORMATS)
+def test_the_store_gets_only_legal_orders(model, tmp_path):
+    control(CoreConfig(Parameters(model))).prove(tmp_path)
+
+
+def test_the_proof_is_not_vacuous(tmp_path):
+    proof = control(PAPER)
+    assert proof.reached(tmp_path, depth=60) == proof.covers
+
+
+def test_a_planted_fault_is_found(plant, tmp_path):
+    plant(Planner.elaborate, "(pages << 1)", "pages")
+    assert control(PAPER).can_break("the job fits", tmp_path, clocks=range(64, 70))
+
+
+def test_a_fault_too_deep_to_search_for_fails_the_proof(plant, tmp_path):
+    """A probe that has just been reset takes a grant that was meant for its past self."""
+    plant(Probe.elaborate, "access.served & access.wants", "access.served")
+    with pytest.raises(AssertionError, match="not proved"):
+        control(PAPER).prove(tmp_path)

@@ -1,0 +1,27 @@
+"""The proofs are slow, but a renamed register should not wait for them to be noticed."""
+
+import pytest
+
+from bgseg.golden.parameters import Parameters
+from bgseg.hdl.config import CoreConfig
+from bgseg.hdl.memory.chips import DEFAULT_CHIP
+from proofs.control import control
+from proofs.sdram import controller
+from proofs.store import store
+from proofs.streams import cushion, skid
+
+CONFIG = CoreConfig(Parameters("paper"))
+PROOFS = {
+    "skid": skid,
+    "cushion": lambda: cushion(4),
+    "sdram": lambda: controller(DEFAULT_CHIP, 133, 2, aligned=True),
+    "store": lambda: store(CONFIG),
+    "control": lambda: control(CONFIG),
+}
+
+
+@pytest.mark.parametrize("name", PROOFS)
+def test_the_proof_still_fits_the_design(name):
+    netlist = PROOFS[name]().netlist
+    assert "<check:" in netlist
+    assert "<cover:" in netlist

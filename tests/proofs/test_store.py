@@ -1,0 +1,51 @@
+import pytest
+
+from bgseg.golden.formats.frames import MIN_SIZE
+from bgseg.golden.parameters import Parameters
+from bgseg.hdl.config import CoreConfig
+from bgseg.hdl.memory import gearbox, reader, writer
+from bgseg.hdl.memory.arbiter import Arbiter
+from bgseg.hdl.memory.store import Store
+from proofs.store import store
+
+pytestmark = pytest.mark.slow
+
+
+class ShortBursts(CoreConfig):
+    burst_words = 4
+
+
+@pytest.fixture
+def small(monkeypatch):
+    """For searches from power-up, which cannot go deep enough to fill the real queues."""
+    for module in (gearbox, reader, writer):
+        monkeypatch.setattr(module, "ENTRIES", 16)
+    return ShortBursts(Parameters("paper"), MIN_SIZE, memory_width=32, memory_bytes=128 << 10)
+
+
+@pytest.mark.parametrize(
+    ("model", "lanes", "memory_width"),
+    [("adaptive", 1, 16), ("paper", 1, 16), ("adaptive", 4, 32), ("paper", 8, 512)],
+)
+def test_the_store_keeps_the_rules(model, lanes, memory_width, tmp_path):
+    store(CoreConfig(Parameters(model), lanes=lanes, memory_width=memory_width)).prove(tmp_path)
+
+
+def test_the_proof_is_not_vacuous(small, tmp_path):
+    proof = store(small)
+    assert proof.reached(tmp_path, depth=40) == proof.covers
+
+
+FAULTS = {
+    "no read inside a write burst": (Arbiter._choose, "burst_words - 2", "burst_words - 3"),
+    "the probe is in the current buffer": (Arbiter._compose, "current ^ writing", "current ^ 1"),
+    "reads are in the current buffer": (Store.elaborate, "If(~cancelled)", "If(1)"),
+    "writes are in the other buffer": (Arbiter._compose, "current ^ writing", "current"),
+    "a job ends with the port quiet": (Arbiter.elaborate, " & ~probe_waits", ""),
+}
+
+
+@pytest.mark.parametrize("rule", FAULTS)
+def test_a_planted_fault_is_found(rule, small, plant, tmp_path):
+    plant(*FAULTS[rule])
+    assert store(small).can_break(rule, tmp_path, clocks=range(40))

@@ -1,0 +1,13 @@
+"""Small expressions that several proofs use."""
+
+from bgseg.hdl.pipeline import strobe
+
+
+def wrap(value, like):
+    """`value`, modulo the range of `like`."""
+    return value[: len(like)]
+
+
+def throughout(m, test, clocks):
+    """`test` is true now, and was on so many clocks before."""
+    return test & strobe(m, throughout(m, test, clocks - 1)) if clocks else test
