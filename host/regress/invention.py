@@ -50,6 +50,16 @@ def tangle(size: Size, random: Random) -> Any:
     return rings ^ (noise < random.choice([0.003, 0.03]))
 
 
+def arcades(size: Size, random: Random) -> Any:
+    """Another: rows of nested arches, each on a broken floor that joins some of its legs."""
+    height = int(random.integers(8, size.height + 1))
+    y, x = np.indices(size.shape)
+    y, x = y % height, x % (2 * height)
+    arches = np.minimum.reduce([y, x, 2 * height - 2 - x]) % 2 == 0
+    floor = random.random(size.shape) < random.uniform(0.75, 0.95)
+    return np.where(y < height - 2, arches, floor & (y == height - 2))
+
+
 def learnt(
     parameters: Parameters,
     picture: Image,

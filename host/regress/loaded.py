@@ -1,6 +1,8 @@
 """Scripts that skip training: they load invented models, into random windows of the memory."""
 
 from collections.abc import Iterator
+from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -49,8 +51,25 @@ def medley(case: Case) -> Iterator[Step]:
 def tangles(case: Case) -> Iterator[Step]:
     """Masks that are hard to label, with more blobs than the queue holds."""
     random = case.random()
-    for _ in range(16):
-        yield from _tangle(case, _size_up_to(case.size, random), 1, random)
+    for kind in [invention.tangle] * 16 + [invention.arcades] * 8:
+        yield from _show(case, kind(_size_up_to(case.size, random), random), 1, random)
+
+
+def filters(case: Case) -> Iterator[Step]:
+    """Each clean-up filter on a dense mask, down to lines of two beats."""
+    random = case.random()
+    for cleanup, width in product(
+        ("majority", "erode", "dilate", "open", "open"), (16, 24, 32, None)
+    ):
+        size = Size(min(width or case.size.width, case.size.width), case.size.height)
+        parameters = _with(case, cleanup=cleanup, min_area=1)
+        picture = invention.background(size, random)
+        model = invention.learnt(parameters, picture, _trained(parameters), random)
+        mask = random.random(size.shape) < {"majority": 0.5, "dilate": 0.1}.get(cleanup, 0.88)
+        model, frame = invention.showing(mask, model, picture)
+        frame = invention.relit(frame, random.integers(-15, 16, size.shape))  # For every class.
+        yield from _settle(case, size, parameters, random)
+        yield from (Load(model), Send(Beats.of(frame, case.hardware.lanes)))
 
 
 def light(case: Case) -> Iterator[Step]:
@@ -99,7 +118,8 @@ def large(case: Case) -> Iterator[Step]:
 
 def _at_many_sizes(case: Case) -> Iterator[Step]:
     random, lanes = case.random(), case.hardware.lanes
-    yield from _tangle(case, case.size, 200, random)  # The queue then holds most of the blobs.
+    # With this least area the queue holds most of the blobs.
+    yield from _show(case, invention.tangle(case.size, random), 200, random)
 
     # The first frame after training, with flicker that blinds most of the paper's pixels.
     parameters = _with(case, cleanup="open")
@@ -119,10 +139,11 @@ def _at_many_sizes(case: Case) -> Iterator[Step]:
         yield hesitant(Beats.of(invention.with_things(picture, random), lanes), random)
 
 
-def _tangle(case: Case, size: Size, min_area: int, random: Random) -> Iterator[Step]:
+def _show(case: Case, mask: Any, min_area: int, random: Random) -> Iterator[Step]:
+    size = Size(*mask.shape[::-1])
     parameters, picture = _with(case, min_area=min_area), invention.background(size, random)
     model = invention.learnt(parameters, picture, _trained(parameters), random)
-    model, frame = invention.showing(invention.tangle(size, random), model, picture)
+    model, frame = invention.showing(mask, model, picture)
     yield from _settle(case, size, parameters, random)
     yield from (Load(model), hesitant(Beats.of(frame, case.hardware.lanes), random))
 

@@ -30,6 +30,7 @@ _SCRIPTS = (
     (bus.registers, Size(24, 17), _SHORT_TRAINING),
     (loaded.medley, Size(48, 24), {}),
     (loaded.tangles, Size(96, 48), _SHORT_TRAINING),
+    (loaded.filters, Size(45, 24), _SHORT_TRAINING),
     (loaded.light, Size(24, 20), _SHORT_TRAINING),
     (loaded.wide, Size(4096, 16), _SHORT_TRAINING),
     (loaded.tall, Size(16, 2160), _SHORT_TRAINING),
