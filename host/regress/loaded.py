@@ -49,10 +49,12 @@ def medley(case: Case) -> Iterator[Step]:
 
 
 def tangles(case: Case) -> Iterator[Step]:
-    """Masks that are hard to label, with more blobs than the queue holds."""
+    """Masks that are hard to label; then specks, up to more than the queue of blobs holds."""
     random = case.random()
     for kind in [invention.tangle] * 16 + [invention.arcades] * 8:
         yield from _show(case, kind(_size_up_to(case.size, random), random), 1, random)
+    for density in (0.15, 0.04, 0.02):
+        yield from _show(case, random.random(case.size.shape) < density, 1, random)
 
 
 def filters(case: Case) -> Iterator[Step]:
