@@ -127,8 +127,8 @@ def _at_many_sizes(case: Case) -> Iterator[Step]:
     parameters = _with(case, cleanup="open")
     picture = invention.background(case.size, random)
     frames, flicker = parameters["training_frames"], (0, 7, 0x80, 0xC0, 0xFF)
-    yield Configure(parameters)
-    yield Load(invention.learnt(parameters, picture, frames, random, flicker))
+    model = invention.learnt(parameters, picture, frames, random, flicker)
+    yield from (Configure(parameters), Load(invention.scrambled(model, parameters, random)))
     yield hesitant(Beats.of(invention.with_things(picture, random), lanes), random)
 
     for shrinking in np.geomspace(4, 64, 10) * random.uniform(0.8, 1.2, 10):
