@@ -1,6 +1,7 @@
 """Scripts that skip training: they load invented models, into random windows of the memory."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -46,6 +47,7 @@ def medley(case: Case) -> Iterator[Step]:
         if random.random() < 0.4:  # The next round shows whatever the reset leaves behind.
             at = int(random.integers(8, len(frames[3].pixels)))
             yield Interrupt(frames[3], at, Reset(), blank)
+    yield from _long_decimations(case, random)
 
 
 def tangles(case: Case) -> Iterator[Step]:
@@ -116,6 +118,20 @@ def large(case: Case) -> Iterator[Step]:
     promised = frame.size >= VGA.width * VGA.height and case.hardware.clock_mhz >= 100
     yield from _settle(case, case.size, parameters, random)
     yield from (Load(model), Send(Beats.of(frame, case.hardware.lanes), timed=promised))
+
+
+def _long_decimations(case: Case, random: Random) -> Iterator[Step]:
+    """Training is taken up on a sample, or far from the next one."""
+    picture = invention.background(MIN_SIZE, random)
+    model = invention.learnt(case.parameters, picture, 2, random)
+    yield from _settle(case, MIN_SIZE, case.parameters, random)
+    for decimation in random.integers(1, 256, 8).tolist():
+        for skips in (0, decimation - 1):
+            state = model.state | {"decimation": decimation, "skips": skips}
+            yield from (
+                Load(replace(model, state=state)),
+                Send(Beats.of(picture, case.hardware.lanes)),
+            )
 
 
 def _at_many_sizes(case: Case) -> Iterator[Step]:
