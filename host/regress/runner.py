@@ -75,14 +75,17 @@ def _batches(runs: Sequence[Run]) -> Iterator[Batch]:
     """Small scripts for one design go together, so that only one worker has to elaborate it."""
     for _, same_design in groupby(runs, lambda run: (run.case.parameters.model, run.case.hardware)):
         small: Batch = []
-        for run in same_design:
+        group = list(same_design)
+        # Unless --size has made them all large, the scripts with large frames send only a few.
+        brief = min(run.case.size.width * run.case.size.height for run in group) < _SMALL_FRAME
+        for run in group:
             case = run.case
             if case.source:
                 for piece in clips.pieces(case):
                     yield [(run, piece)]
                     if run.culprit:
                         break
-            elif case.size.width * case.size.height < _SMALL_FRAME:
+            elif brief:
                 small.append((run, case))
             else:
                 yield [(run, case)]
