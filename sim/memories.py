@@ -3,7 +3,6 @@
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from ctypes import c_double, c_uint64, c_void_p
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -22,7 +21,7 @@ class _Memory(ABC):
         """From now on the bench fails on an access to any byte of the port but these."""
         spans = [span for each in ranges for span in self.spans(each.start, len(each))]
         packed = b"".join(struct.pack("2Q", *span) for span in spans)
-        self._native.library.memory_allow(c_void_p(self._handle), packed, c_uint64(len(spans)))
+        self._native.library.memory_allow(self._handle, packed, len(spans))
 
     @abstractmethod
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
@@ -58,8 +57,7 @@ class AvalonMemory(_Memory):
         """Changes these two while the bench runs."""
         replace(self, latency=latency, wait=wait)  # It checks them.
         self.latency, self.wait = latency, wait
-        arguments = c_void_p(self._handle), *map(c_uint64, latency), c_double(wait)
-        self._native.library.avalon_delay(*arguments)
+        self._native.library.avalon_delay(self._handle, *latency, wait)
 
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
         yield address, count

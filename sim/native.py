@@ -44,8 +44,10 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "registers_attach": (c_void_p, c_void_p, c_char_p),
     "registers_access": (None, c_void_p, c_void_p, c_bool, c_uint64, c_void_p, c_uint64, c_uint64),
     "avalon_attach": (c_void_p, c_void_p, c_char_p, c_void_p, c_uint64),
+    "avalon_delay": (None, c_void_p, c_uint64, c_uint64, c_double),
     "sdram_attach": (c_void_p, c_void_p, c_char_p, c_void_p, c_uint64),
     "sdram_count": (c_uint64, c_void_p, c_uint64),
+    "memory_allow": (None, c_void_p, c_void_p, c_uint64),
     "memory_get": (None, c_void_p, c_uint64, c_void_p, c_uint64),
     "memory_set": (None, c_void_p, c_uint64, c_void_p, c_uint64),
 }

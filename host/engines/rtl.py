@@ -19,7 +19,8 @@ class RtlEngine(Driver):
         hardware.config(parameters).check_fits(size)
         self._hardware, self._earlier_cycles = hardware, 0
         # A waveform cannot pass from one simulation to another, so that one has it from the start.
-        build = {} if parameters["cleanup"] != "off" or waveform else {"cleanup": False}
+        filtered = parameters["cleanup"] != "off" or waveform
+        build: dict[str, Any] = {} if filtered else {"cleanup": False}
         link = SimulatedLink(parameters.model, hardware, waveform=waveform, **build)
         super().__init__(link, parameters, size)
 

@@ -55,6 +55,7 @@ class Checker:
         self.link, self.case, self.outcome = link, case, Outcome()
         self.golden = Core(case.parameters.model, case.size, case.parameters.encode())
         self._on_frame = on_frame
+        self._last: tuple[Result, Received] | None = None  # Out, but its summary not yet checked.
         self.counts: dict[str, int] = dict.fromkeys(
             ("frames", "damaged_frames", "refused_frames"), 0
         )
@@ -112,23 +113,26 @@ class Checker:
     def _send(self, step: Send) -> None:
         self.link.source.idle, self.link.sink.stall = step.idle, step.stall
         self.link.send(step.beats)
-        self._collect(step.beats)
+        self.collect(step.beats)
+        self.settle()
 
-    def _collect(self, beats: Beats) -> None:
-        """The core has been sent these, and must come to rest as the golden model does."""
-        last = None
+    def collect(self, beats: Beats) -> None:
+        """The core has been sent these, and every beat out must be what golden makes of them."""
         for frame in framer.split(beats, self.golden.size):
             if frame:
-                last = self.expect(frame)
+                self._last = self.expect(frame)
             else:
                 self.counts["refused_frames"] += 1
 
+    def settle(self) -> None:
+        """The core must come to rest with golden's counts, summary and model."""
         self.link.flush()
         self.driver.wait_until_idle()
         same({"beats left over": 0}, {"beats left over": self.link.unclaimed})
         self._compare_registers(self.counts)
-        if last:
-            self._compare_summary(*last)
+        if self._last:
+            self._compare_summary(*self._last)
+        self._last = None
         self._compare_model()
 
     def expect(self, frame: framer.Frame) -> tuple[Result, Received]:

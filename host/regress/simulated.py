@@ -111,7 +111,8 @@ class SimulatedChecker(SideChannelChecker):
                 driver.write("command", train=1)
                 self._finish(step.beats, tail, step.following)
                 self.golden.retrain()
-        self._collect(step.following)
+        self.collect(step.following)
+        self.settle()
 
     def _finish(self, taken: Beats, *rest: Beats) -> None:
         """Send the rest. The frame under way must come out as if it had been just `taken`."""

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from bgseg.golden import framer
 from bgseg.golden.core import Core
 from bgseg.golden.formats.beats import beats_per_line
 from bgseg.golden.formats.frames import MIN_SIZE, Size
@@ -52,7 +51,7 @@ class Subject(Rig):
         self.on_sdram = bool(hardware.chip)
         self.frame_cycles = 0  # What the last good frame took.
         self._reset_pin = self.bench.tape("core_reset")
-        self._last, self._settled = None, dict(self.counts)
+        self._settled = dict(self.counts)
         self.adopt(self.request(MIN_SIZE))
 
     def run(self):
@@ -79,28 +78,16 @@ class Subject(Rig):
         assert any(self.fields("status")["busy"] for _ in range(1000)), "a hang: no frame starts"
         self.bench.run(cycles)
 
-    def collect(self, beats):
-        """Every beat out must be what golden makes of these beats in."""
-        for frame in framer.split(beats, self.golden.size):
-            if frame:
-                self._last = self.expect(frame)
-            else:
-                self.counts["refused_frames"] += 1
-
     def settle(self):
-        """The core must come to rest with golden's counts, summary and model. Gives its events."""
+        """Gives the core's events too, which must agree with its counts."""
         self.link.flush()
         self.driver.wait_until_idle()
         self._rested = self.bench.cycle
-        same({"beats left over": 0}, {"beats left over": self.link.unclaimed})
-        self._compare_registers(self.counts)
-        if self._last:
-            self._compare_summary(*self._last)
-        self._compare_model()
+        super().settle()
         events = self.events()
         due = {event: self.counts[name] > self._settled[name] for name, event in EVENTS.items()}
         same(due, {event: event in events for event in due})
-        self._last, self._settled = None, dict(self.counts)
+        self._settled = dict(self.counts)
         return events
 
     def finish(self, beats):

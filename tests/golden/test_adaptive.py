@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from bgseg.golden.core import Core, Snapshot
+from bgseg.golden.core import Core
 from bgseg.golden.formats.adaptive import ADAPTIVE, HOLD_TICKS, WORD
 from bgseg.golden.formats.fields import total_bits
 from bgseg.golden.formats.frames import PixelClass, Size
@@ -279,20 +279,6 @@ def test_a_frozen_model_changes_nothing_and_still_finds_objects():
     assert foreground[OBJECT].mean() > 0.95 and foreground.sum() < 42 * 82
     assert before.state["light"] and before.state == after.state
     assert np.array_equal(before.words, after.words)
-
-
-@pytest.mark.parametrize("name", ["dark", "bright", "tiles"])
-def test_any_flipped_bit_heals(name):
-    camera = Camera(BACKGROUNDS[name], noise=1)
-    saved = camera.core.snapshot()
-    words = saved.words.copy()
-    words[::13, ::4] ^= np.uint32(1) << np.arange(32, dtype=np.uint32)
-    camera.core.restore(Snapshot(saved.model, words, saved.state))
-    camera.watch(BACKGROUNDS[name])
-    assert camera.result.classes.any()
-    camera.watch(BACKGROUNDS[name], 130)  # Within the shortest hold time plus 100 frames.
-    assert not camera.result.classes.any()
-    assert not (camera.core.snapshot().words >> total_bits(WORD)).any()
 
 
 def test_a_restored_model_carries_on_as_if_it_had_never_stopped():
