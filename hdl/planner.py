@@ -39,9 +39,8 @@ class Planner(wiring.Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
-        no_beats = (
-            1 << ceil_log2(config.most_beats)
-        ) - 1  # A flip-flop is set for free only to this.
+        # It starts at -1, since a flip-flop returns to its initial value without logic.
+        no_beats = (1 << ceil_log2(config.most_beats)) - 1
         super().__init__(
             {
                 "request": In(REQUEST),
