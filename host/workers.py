@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -63,7 +64,9 @@ def _start_worker(lifeline: Any) -> None:
     def watch() -> None:
         with suppress(OSError):
             lifeline.poll(None)  # Its other end closes even if the parent is killed.
-        os.kill(os.getpid(), signal.SIGTERM)
+        while True:  # Python misses a signal that comes just as a task begins to wait.
+            os.kill(os.getpid(), signal.SIGTERM)
+            time.sleep(0.1)
 
     _on_stop(signal.SIG_DFL)
     Thread(target=watch, daemon=True).start()
