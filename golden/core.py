@@ -8,7 +8,7 @@ import numpy as np
 from .adaptive import AdaptiveModel
 from .cleanup import clean
 from .evidence import edge_evidence
-from .formats.blobs import QUEUED_EDGES, Blob
+from .formats.blobs import Blob, as_queued
 from .formats.frames import Image, PixelClass, Size
 from .formats.models import FORMATS
 from .formats.passes import PROGRESS, Pass
@@ -46,10 +46,6 @@ class Snapshot:
     @property
     def size(self) -> Size:
         return Size(self.words.shape[1], self.words.shape[0])
-
-
-def _queued(blob: Blob) -> Blob:
-    return blob._replace(edges=min(max(blob.edges, QUEUED_EDGES[0]), QUEUED_EDGES[-1]))
 
 
 class Core:
@@ -95,7 +91,7 @@ class Core:
             pass_,
             scene_change=verdict.scene_change and not damaged,
             damaged=damaged,
-            blobs=tuple(map(_queued, found[:QUEUED_BLOBS])),
+            blobs=tuple(map(as_queued, found[:QUEUED_BLOBS])),
             lost_blobs=len(found[QUEUED_BLOBS:]),
         )
 

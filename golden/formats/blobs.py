@@ -55,6 +55,10 @@ QUEUED_EDGES = range(-(1 << 15), 1 << 15)
 """The CPU's queue saturates `edges` to this, which saves RAM. A plain outline has under 4,321."""
 
 
+def as_queued(blob: Blob) -> Blob:
+    return blob._replace(edges=min(max(blob.edges, QUEUED_EDGES[0]), QUEUED_EDGES[-1]))
+
+
 def pack_blob(blob: Blob) -> int:
     return pack(BLOB, blob._asdict() | {"edges": blob.edges % (1 << BLOB["edges"])})
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from ...golden import framer
 from ...golden.core import Result
-from ...golden.formats.blobs import QUEUED_EDGES, Blob, unpack_blob
+from ...golden.formats.blobs import Blob, as_queued, unpack_blob
 from ...golden.formats.fields import pack, total_bits
 from ...golden.formats.frames import PixelClass
 from ...golden.formats.registers import REGISTERS
@@ -69,8 +69,7 @@ class SideChannelChecker(Checker):
         tapped = (unpack_blob(int.from_bytes(row.tobytes(), "little")) for row in words)
         for result, _ in self._results:
             for blob, actual in zip(result.blobs, tapped, strict=False):
-                edges = min(max(actual.edges, QUEUED_EDGES[0]), QUEUED_EDGES[-1])
-                same({"tapped blob": blob}, {"tapped blob": actual._replace(edges=edges)})
+                same({"tapped blob": blob}, {"tapped blob": as_queued(actual)})
             for blob, actual in zip(self._lost(result), tapped, strict=False):
                 same({"tapped blob": blob}, {"tapped blob": actual._replace(edges=0)})
 

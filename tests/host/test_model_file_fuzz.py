@@ -15,6 +15,7 @@ from bgseg.golden.formats.models import FORMATS
 from bgseg.host import InputError, Segmenter
 from bgseg.host.model_file import check_destination, read_model
 from support.clips import story
+from support.fuzz import edited
 
 FRAMES = story(10, (16, 16))
 HEADER, WORDS = "bgseg_model.npy", "words.npy"
@@ -78,15 +79,6 @@ class Sample:
 @pytest.fixture(scope="module", params=FORMATS)
 def sample(request, tmp_path_factory):
     return Sample(request.param, tmp_path_factory.mktemp("fuzz") / "model")
-
-
-def edited(content, edits):
-    """Near either end, where the structure is."""
-    content = bytearray(content)
-    for place, length, new in edits:
-        start = place % (len(content) + 1)
-        content[start : start + length] = new
-    return bytes(content)
 
 
 def npy(array):

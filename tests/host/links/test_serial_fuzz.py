@@ -18,20 +18,13 @@ from bgseg.host.links import serial, serial_line
 from bgseg.host.links.board import Board
 from bgseg.host.links.serial import SerialLink
 from bgseg.host.links.serial_line import Unwrapper, wrap
+from support.fuzz import edited
 from support.system import SimulatedBoard
 
 AWKWARD = st.sampled_from([END, ESCAPE, *ESCAPED.values()]) | st.integers(0, 255)
 NOISE = st.lists(AWKWARD, max_size=12).map(bytes)
 EDITS = st.lists(st.tuples(st.integers(0, 40), st.integers(0, 2), NOISE), min_size=1, max_size=3)
 BEATS = Beats.of(np.zeros((16, 40), np.uint8), 1)
-
-
-def edited(data, edits):
-    data = bytearray(data)
-    for place, length, new in edits:
-        start = place % (len(data) + 1)
-        data[start : start + length] = new
-    return bytes(data)
 
 
 # The PC's end.
