@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, ResetInserter, Signal
+from amaranth.hdl import Module, ResetInserter
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -16,6 +16,7 @@ from .control.sequencer import Sequencer
 from .dma.arbiter import memory_port
 from .dma.cpu_port import CpuPort
 from .dma.model_dma import ModelDma
+from .lib.component import Component
 from .lib.pipeline import stage
 from .lib.register_bank import REGISTER_BUS
 from .models.adaptive import AdaptiveModel
@@ -33,34 +34,27 @@ MODELS: dict[str, type[Model]] = {"adaptive": AdaptiveModel, "paper": PaperModel
 _ROOM_CLOCKS = 1  # Registers between the FIFOs' `room` and the blocks that it stops.
 
 
-class Core(wiring.Component):
+class Core(Component):
     """The background segmentation core. docs/amaranth.md shows how to use it.
 
     The domain's reset is for power-on, and must reset the memory too. `core_reset` may come on any
     clock: it resets all but the memory port, which finishes the bursts that it has asked for.
     """
 
-    core_reset: Signal
-    i: stream.Interface  # Pixels.
-    o: stream.Interface  # Their classes.
-    blobs: stream.Interface  # Each blob as it is found, for hardware that has no CPU.
-    size: Any  # For a front end that needs each frame's size. It may be left unconnected.
-    registers: Any  # Avalon-MM agent.
-    irq: Signal  # High while an enabled event is pending.
-    memory: Any  # Avalon-MM host, for the model.
-
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
         super().__init__(
             {
                 "core_reset": In(1),
+                # Pixels.
                 "i": In(stream.Signature(layouts.pixel_beat(config.lanes, config.pixels))),
-                "o": Out(stream.Signature(layouts.result_beat(config.lanes))),
-                "blobs": Out(BLOB_FLOW),
+                "o": Out(stream.Signature(layouts.result_beat(config.lanes))),  # Their classes.
+                "blobs": Out(BLOB_FLOW),  # Each blob as it is found, for hardware that has no CPU.
+                # For a front end that needs each frame's size. It may be left unconnected.
                 "size": In(layouts.SIZE_PORT),
-                "registers": In(REGISTER_BUS),
-                "irq": Out(1),
-                "memory": Out(memory_port(config)),
+                "registers": In(REGISTER_BUS),  # Avalon-MM agent.
+                "irq": Out(1),  # High while an enabled event is pending.
+                "memory": Out(memory_port(config)),  # Avalon-MM host, for the model.
             }
         )
 

@@ -1,12 +1,11 @@
 """The core with our SDRAM controller on its memory port."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Module
+from amaranth.lib import wiring
 
 from .config import CoreConfig
 from .core import Core
+from .lib.component import Component
 from .sdram.chips import Chip
 from .sdram.controller import SdramController
 
@@ -19,17 +18,8 @@ def controller_for(
     )
 
 
-class SdramCore(wiring.Component):
+class SdramCore(Component):
     """`Core` with SDRAM pins in place of `memory`. `core_reset` does not reset the controller."""
-
-    core_reset: Signal
-    i: stream.Interface
-    o: stream.Interface
-    blobs: stream.Interface
-    size: Any
-    registers: Any
-    irq: Signal
-    sdram: Any
 
     def __init__(
         self, config: CoreConfig, chip: Chip, clock_mhz: float, *, cas_latency: int | None = None

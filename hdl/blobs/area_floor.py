@@ -1,33 +1,27 @@
 """Keeps small blobs out of a queue that has overflowed."""
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec.blobs import AREA_FLOOR, BLOB
 from ...spec.registers import QUEUED_BLOBS
+from ..lib.component import Component
 from ..lib.pipeline import flow, less, stage
 
 
-class AreaFloor(wiring.Component):
+class AreaFloor(Component):
     """The floor doubles after a frame that lost blobs, and halves once that would lose nothing."""
 
     LATENCY = 3  # From the frame's last blob to `next_floor`.
 
-    i: stream.Interface  # The area of each blob.
-    reaches: Signal  # A clock later: that blob is for the queue.
-    start: Signal
     overflowed: Signal  # The queue has lost a blob of this frame.
-    min_area: Signal
-    floor: Signal
-    next_floor: Signal
 
     def __init__(self) -> None:
         bits = AREA_FLOOR["area_floor"]
         super().__init__(
             {
-                "i": In(flow(BLOB["area"])),
-                "reaches": Out(1),
+                "i": In(flow(BLOB["area"])),  # The area of each blob.
+                "reaches": Out(1),  # A clock later: that blob is for the queue.
                 **dict.fromkeys(("start", "overflowed"), In(1)),
                 **dict.fromkeys(("min_area", "floor"), In(bits)),
                 "next_floor": Out(bits),

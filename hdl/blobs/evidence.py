@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec.blobs import CHROMA_SPAN, EDGE_BITS, EDGE_MARGIN, EDGE_SPAN
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 from ..lib.window import total
 
@@ -17,23 +17,21 @@ _SPANS = {"luma": EDGE_SPAN, "chroma": CHROMA_SPAN}
 _STEP_CLOCKS = 2
 
 
-class EdgeEvidence(wiring.Component):
+class EdgeEvidence(Component):
     """Edge detector: says whether the picture or the model has the stronger horizontal edge.
 
     It looks only backwards along a line, so it needs no flush.
     """
-
-    i: stream.Interface  # The model's verdicts.
-    edges: Any  # An `Edge` code for each lane, `latency` clocks later.
-    detailed: Signal  # The lanes whose picture has a clear step in luma, likewise.
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
         self.latency = _STEP_CLOCKS + len(config.pixels.fields) + 1
         super().__init__(
             {
-                "i": In(flow(layouts.verdict(config))),
+                "i": In(flow(layouts.verdict(config))),  # The model's verdicts.
+                # An `Edge` code for each lane, `latency` clocks later.
                 "edges": Out(layouts.per_lane(EDGE_BITS, config.lanes)),
+                # The lanes whose picture has a clear step in luma, likewise.
                 "detailed": Out(config.lanes),
             }
         )

@@ -1,15 +1,14 @@
 """The labeller between the pipeline, which cannot stall, and the CPU, which may be slow."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.blobs import AREA_FLOOR, BLOB
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline, flow, stage
 from ..lib.stream import AlmostFullFifo
 from .area_floor import AreaFloor
@@ -21,31 +20,28 @@ from .scaler import BlobScaler
 BLOB_FLOW = flow(layouts.struct(BLOB))
 
 
-class BlobFinder(wiring.Component):
+class BlobFinder(Component):
     """The labeller, with a FIFO before it and the CPU's queue after it.
 
     It works on the model's grid, and gives blobs in the input's pixels. `latency` is the number
     of beats that may still come after `room` falls.
     """
 
-    i: stream.Interface  # The mask, with edge evidence.
-    blobs: stream.Interface  # Every blob as it is found, those too that are not queued.
-    queue: Any  # The CPU's side of the queue.
-    frame: Any  # The frame's size, settings, start and finish.
     room: Signal  # More beats may be started.
     done: Signal  # The frame's last blob is out.
-    next_area_floor: Signal  # Valid with `done`.
 
     def __init__(self, config: CoreConfig, *, latency: int) -> None:
         self._config, self._latency = config, latency
         super().__init__(
             {
-                "i": In(flow(mask_beat(config.lanes))),
+                "i": In(flow(mask_beat(config.lanes))),  # The mask, with edge evidence.
+                # Every blob as it is found, those too that are not queued.
                 "blobs": Out(BLOB_FLOW),
-                "queue": In(QUEUE_ACCESS),
+                "queue": In(QUEUE_ACCESS),  # The CPU's side of the queue.
+                # The frame's size, settings, start and finish.
                 "frame": In(layouts.frame_control(config)),
                 **dict.fromkeys(("room", "done"), Out(1)),
-                "next_area_floor": Out(AREA_FLOOR["area_floor"]),
+                "next_area_floor": Out(AREA_FLOOR["area_floor"]),  # Valid with `done`.
             }
         )
 

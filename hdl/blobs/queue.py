@@ -1,9 +1,7 @@
 """Keeps a frame's blobs for the CPU."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Mux, Shape, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -11,6 +9,7 @@ from ...spec.blobs import BLOB, QUEUED_EDGES, blob_fields
 from ...spec.fields import total_bits
 from ...spec.registers import QUEUED_BLOBS, REGISTERS
 from ..layouts import struct
+from ..lib.component import Component
 from ..lib.pipeline import flow
 from ..lib.ram import Ram
 
@@ -25,22 +24,17 @@ QUEUE_ACCESS = wiring.Signature(
 """Seen from the CSR block. `head` follows a pulse on `next` by three clocks."""
 
 
-class BlobQueue(wiring.Component):
+class BlobQueue(Component):
     """Double-buffered queue of blobs: the CPU reads one frame's while the next frame's arrive."""
-
-    i: stream.Interface  # Blobs. Those past `QUEUED_BLOBS` are only counted.
-    finish: Signal  # A pulse that swaps the two halves.
-    overflowed: Signal  # A blob since `finish` has been lost.
-    access: Any  # The CPU's side.
 
     def __init__(self, max_width: int) -> None:
         self._fields = {**blob_fields(max_width), "edges": Shape.cast(QUEUED_EDGES).width}
         super().__init__(
             {
-                "i": In(flow(struct(BLOB))),
-                "finish": In(1),
-                "overflowed": Out(1),
-                "access": In(QUEUE_ACCESS),
+                "i": In(flow(struct(BLOB))),  # Blobs. Those past `QUEUED_BLOBS` are only counted.
+                "finish": In(1),  # A pulse that swaps the two halves.
+                "overflowed": Out(1),  # A blob since `finish` has been lost.
+                "access": In(QUEUE_ACCESS),  # The CPU's side.
             }
         )
 

@@ -1,24 +1,19 @@
 """Blobs from the model's grid to the input's pixels."""
 
-from typing import Any
-
 from amaranth.hdl import Module
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.blobs import BLOB
 from .. import layouts
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline
 
 
-class BlobScaler(wiring.Component):
+class BlobScaler(Component):
     """Gives the blob in which each pixel is a block of n x n."""
 
     LATENCY = 2
-
-    i: Any
-    o: Any
 
     def __init__(self, binning: int) -> None:
         self._binning = binning

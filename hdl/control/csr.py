@@ -14,6 +14,7 @@ from .. import layouts
 from ..blobs.queue import QUEUE_ACCESS
 from ..config import CoreConfig
 from ..dma.cpu_port import MODEL_ACCESS
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.register_bank import REGISTER_BUS, RegisterBank
 from ..zones.zone_ram import ZONE_ACCESS
@@ -22,28 +23,12 @@ from .sequencer import COMMANDS
 from .statistics import PICTURE, Statistics, shown_beat
 
 
-class Csr(wiring.Component):
+class Csr(Component):
     """The register bank, and the logic behind its registers. docs/registers.md lists them."""
 
-    bus: Any
-    irq: Signal
-    size: Any  # The core's size port.
-    commands: Any  # To the sequencer.
     abort: Signal  # A pulse, to the framer.
-    geometry: Any  # The size and window registers.
-    settings: Any  # The parameters' registers.
-    status: Any  # What the `status` register shows.
-    record: Any  # What the `state` registers show.
-    overwrite: Signal  # A pulse for each `state` register that takes `overwrite_data`.
-    overwrite_data: Signal
-    model_access: Any  # `model_offset` and `model_data`, to the CPU port.
-    zone_access: Any  # `zone_index` and `zone_data`, to the zone map.
-    blob_queue: Any
-    frame: Any
     scene_change: Signal  # Of the frame, as it finishes.
     refused: Signal  # A pulse for each frame dropped.
-    shown: Any  # Each beat of classes, for the statistics.
-    picture: Any  # Measures of the frame, as it finishes.
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
@@ -51,21 +36,25 @@ class Csr(wiring.Component):
             {
                 "bus": In(REGISTER_BUS),
                 **dict.fromkeys(("irq", "abort"), Out(1)),
-                "size": In(layouts.SIZE_PORT),
-                "commands": Out(COMMANDS),
-                "geometry": Out(REQUEST),
-                "settings": Out(layouts.settings(config)),
+                "size": In(layouts.SIZE_PORT),  # The core's size port.
+                "commands": Out(COMMANDS),  # To the sequencer.
+                "geometry": Out(REQUEST),  # The size and window registers.
+                "settings": Out(layouts.settings(config)),  # The parameters' registers.
+                # What the `status` register shows.
                 "status": In(layouts.struct(registers.REGISTERS["status"].fields)),
+                # What the `state` registers show.
                 "record": In(layouts.struct(registers.state_fields(config.format.name))),
+                # A pulse for each `state` register that takes `overwrite_data`.
                 "overwrite": Out(registers.STATE_WORDS),
                 "overwrite_data": Out(32),
+                # `model_offset` and `model_data`, to the CPU port.
                 "model_access": Out(MODEL_ACCESS),
-                "zone_access": Out(ZONE_ACCESS),
+                "zone_access": Out(ZONE_ACCESS),  # `zone_index` and `zone_data`, to the zone map.
                 "blob_queue": Out(QUEUE_ACCESS),
                 "frame": In(layouts.frame_control(config)),
                 **dict.fromkeys(("scene_change", "refused"), In(1)),
-                "shown": In(shown_beat(config.lanes)),
-                "picture": In(PICTURE),
+                "shown": In(shown_beat(config.lanes)),  # Each beat of classes, for the statistics.
+                "picture": In(PICTURE),  # Measures of the frame, as it finishes.
             }
         )
 

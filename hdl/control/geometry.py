@@ -3,7 +3,7 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
@@ -12,6 +12,7 @@ from ...spec.frames import MAX_SIZE
 from ...spec.registers import GEOMETRY, PAGE_BYTES
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 
 REQUEST = layouts.struct({register.name: register.fields["value"] for register in GEOMETRY})
@@ -30,14 +31,8 @@ def plan_layout(config: CoreConfig) -> data.StructLayout:
     )
 
 
-class FrameGeometry(wiring.Component):
+class FrameGeometry(Component):
     """Checks the size and window registers, and multiplies out the length of a frame."""
-
-    request: Any  # The registers.
-    plan: Any  # It changes only between `start` and `done`.
-    input_geometry: Any  # Likewise. The geometry in `plan` is that of the model's grid.
-    start: Signal  # A pulse.
-    done: Signal  # A pulse, some 20 clocks later.
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
@@ -45,11 +40,13 @@ class FrameGeometry(wiring.Component):
         no_beats = (1 << ceil_log2(config.most_word_beats)) - 1
         super().__init__(
             {
-                "request": In(REQUEST),
+                "request": In(REQUEST),  # The registers.
+                # It changes only between `start` and `done`.
                 "plan": Out(plan_layout(config), init={"last_beat": no_beats}),
+                # Likewise. The geometry in `plan` is that of the model's grid.
                 "input_geometry": Out(layouts.geometry(config)),
-                "start": In(1),
-                "done": Out(1),
+                "start": In(1),  # A pulse.
+                "done": Out(1),  # A pulse, some 20 clocks later.
             }
         )
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from amaranth.hdl import Array, Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec.blobs import AREA_FLOOR
@@ -12,10 +11,11 @@ from ...spec.passes import PROGRESS, Pass
 from ...spec.registers import STATE_WORDS, state_fields
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 
 
-class PassControl(wiring.Component):
+class PassControl(Component):
     """Chooses each frame's pass, latches its settings, and holds the state between frames.
 
     Its outputs follow each pulse within `LATENCY` clocks.
@@ -23,36 +23,26 @@ class PassControl(wiring.Component):
 
     LATENCY = 4
 
-    forget: Signal  # A pulse: clear the record.
-    latch: Signal  # A pulse: take the `requested` settings for a frame, and choose its pass.
-    commit: Signal  # A pulse: a good frame has ended, so advance the record.
-    requested: Any
-    next_state: Any  # From the model, at `commit`.
-    next_area_floor: Signal
-    overwrite: Signal  # A pulse for each 32 bits of the record that take `overwrite_data`.
-    overwrite_data: Signal
-    record: Any  # What the `state` registers show: progress, `state` and the training's settings.
-    state: Any  # The model's own part of it.
-    settings: Any
-    retune: Signal  # A pulse, as the training's settings may have changed.
-    pass_: Signal
-
     def __init__(self, config: CoreConfig) -> None:
         self._format = config.format
         super().__init__(
             {
-                "forget": In(1),
+                "forget": In(1),  # A pulse: clear the record.
+                # A pulse: take the `requested` settings for a frame, and choose its pass.
                 "latch": In(1),
-                "commit": In(1),
+                "commit": In(1),  # A pulse: a good frame has ended, so advance the record.
                 "requested": In(layouts.settings(config)),
+                # From the model, at `commit`.
                 "next_state": In(layouts.struct(config.format.state)),
                 "next_area_floor": In(AREA_FLOOR["area_floor"]),
+                # A pulse for each 32 bits of the record that take `overwrite_data`.
                 "overwrite": In(STATE_WORDS),
                 "overwrite_data": In(32),
+                # What the `state` registers show: progress, `state` and the training's settings.
                 "record": Out(layouts.struct(state_fields(config.format.name))),
-                "state": Out(layouts.struct(config.format.state)),
+                "state": Out(layouts.struct(config.format.state)),  # The model's own part of it.
                 "settings": Out(layouts.settings(config)),
-                "retune": Out(1),
+                "retune": Out(1),  # A pulse, as the training's settings may have changed.
                 "pass_": Out(Pass),
             }
         )

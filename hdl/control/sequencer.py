@@ -1,7 +1,5 @@
 """Runs one frame at a time: latch, start, wait, commit."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
@@ -9,6 +7,7 @@ from amaranth.lib.wiring import In, Out
 from ...spec.passes import Pass, Traffic
 from ..config import CoreConfig
 from ..dma.transfer import descriptor_layout
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from .geometry import plan_layout
 from .pass_control import PassControl
@@ -30,29 +29,21 @@ COMMANDS = wiring.Signature(
 """From the CSRs to the sequencer."""
 
 
-class Sequencer(wiring.Component):
+class Sequencer(Component):
     """The core's main state machine. It also writes the DMA's descriptor for each frame."""
 
-    commands: Any
     waiting: Signal  # A frame is at the framer.
     ready: Signal  # The model and the DMA can start one.
     planned: Signal  # `plan` has been worked out.
     drained: Signal  # Every block has finished the frame.
-    damaged: Signal
     discard: Signal  # The model does not believe the frame, so the buffers do not swap.
-    pass_: Signal
-    plan: Any
-    busy: Signal
     buffer: Signal  # Which of the two holds the model.
-    descriptor: Any
     # Pulses, in the order that they come.
     replan: Signal  # Work out `plan`.
     forget: Signal  # Start a training.
     refuse: Signal  # Drop the waiting frame.
     latch: Signal  # Or take the settings for it, and choose its pass.
-    start: Signal
     admit: Signal  # Let its pixels in.
-    finish: Signal
     commit: Signal  # With `finish`, unless it is damaged.
 
     def __init__(self, config: CoreConfig) -> None:

@@ -1,14 +1,13 @@
 """What the registers say of a frame's classes and pixels."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...spec.frames import PixelClass
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.counter import PixelCounter
 from ..lib.crc import Crc32
 from ..lib.pipeline import flow, stage
@@ -22,19 +21,19 @@ def shown_beat(lanes: int) -> data.StructLayout:
     return data.StructLayout({"live": lanes, "classes": layouts.per_lane(2, lanes)})
 
 
-class Statistics(wiring.Component):
+class Statistics(Component):
     """Class counts and a CRC since `start`, valid `PixelCounter.LATENCY` clocks later."""
-
-    start: Signal
-    shown: Any
-    counts: Any  # By `PixelClass`.
-    crc: Signal
 
     def __init__(self, config: CoreConfig) -> None:
         self._config, lanes = config, config.lanes
         counts = data.ArrayLayout(24, len(PixelClass))
         super().__init__(
-            {"start": In(1), "shown": In(shown_beat(lanes)), "counts": Out(counts), "crc": Out(32)}
+            {
+                "start": In(1),
+                "shown": In(shown_beat(lanes)),
+                "counts": Out(counts),  # By `PixelClass`.
+                "crc": Out(32),
+            }
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -57,20 +56,15 @@ class Statistics(wiring.Component):
         return m
 
 
-class PictureStatistics(wiring.Component):
+class PictureStatistics(Component):
     """Measures the model's pixels since `start`, by which a CPU tells that the camera is blind."""
-
-    i: stream.Interface  # Verdicts.
-    detailed: Signal  # The lanes with a clear step in luma, `detail_latency` clocks later.
-    start: Signal
-    geometry: Any
-    picture: Any
 
     def __init__(self, config: CoreConfig, *, detail_latency: int) -> None:
         self._config, self._detail_latency = config, detail_latency
         super().__init__(
             {
-                "i": In(flow(layouts.verdict(config))),
+                "i": In(flow(layouts.verdict(config))),  # Verdicts.
+                # The lanes with a clear step in luma, `detail_latency` clocks later.
                 "detailed": In(config.lanes),
                 "start": In(1),
                 "geometry": In(layouts.geometry(config)),

@@ -3,12 +3,13 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, signed
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.registers import PAGE_BYTES
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.memory_port import MemoryPort
 from ..lib.pipeline import flow, stage
 from ..lib.stream import AlmostFullFifo
@@ -25,7 +26,7 @@ def memory_port(config: CoreConfig) -> MemoryPort:
     )
 
 
-class Arbiter(wiring.Component):
+class Arbiter(Component):
     """Shares the memory port: the reader and the writer alternate, and the CPU comes last.
 
     Requests are made ahead into a FIFO, so the port sees no gap between them. `idle` says that no
@@ -34,17 +35,6 @@ class Arbiter(wiring.Component):
     """
 
     LATENCY = Writer.LATENCY + 1
-
-    port: Any
-    buffers: Any  # Where they are.
-    reader: Any  # This and the next two are requests.
-    writer: Any
-    cpu: Any
-    replies: stream.Interface  # Read data.
-    take: Signal  # Takes a word of `data` from the writer.
-    data: Signal
-    stop: Signal  # Grant no more.
-    idle: Signal
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
@@ -59,14 +49,14 @@ class Arbiter(wiring.Component):
         super().__init__(
             {
                 "port": Out(memory_port(config)),
-                "buffers": In(buffers_layout(config)),
-                "reader": In(burst_request(config)),
+                "buffers": In(buffers_layout(config)),  # Where they are.
+                "reader": In(burst_request(config)),  # This and the next two are requests.
                 "writer": In(burst_request(config)),
                 "cpu": In(single_access(config)),
-                "replies": Out(flow(config.memory_width)),
-                "take": Out(1),
+                "replies": Out(flow(config.memory_width)),  # Read data.
+                "take": Out(1),  # Takes a word of `data` from the writer.
                 "data": In(config.memory_width),
-                "stop": In(1),
+                "stop": In(1),  # Grant no more.
                 "idle": Out(1),
             }
         )

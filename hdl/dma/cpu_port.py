@@ -9,6 +9,7 @@ from amaranth.utils import exact_log2
 
 from ...spec.registers import PAGE_BYTES, REGISTERS
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 
 _OFFSET = REGISTERS["model_offset"].fields["value"]
@@ -44,19 +45,15 @@ def single_access(config: CoreConfig) -> wiring.Signature:
     )
 
 
-class CpuPort(wiring.Component):
+class CpuPort(Component):
     """Turns the CPU's accesses to `model_data` into single accesses to memory."""
-
-    csr: Any
-    pages: Signal  # In a buffer.
-    access: Any  # To the DMA.
 
     def __init__(self, config: CoreConfig) -> None:
         super().__init__(
             {
                 "csr": In(MODEL_ACCESS),
-                "pages": In(range(config.memory_pages)),
-                "access": Out(single_access(config)),
+                "pages": In(range(config.memory_pages)),  # In a buffer.
+                "access": Out(single_access(config)),  # To the DMA.
             }
         )
 

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth.hdl import Assert, Module, Mux, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.ram import Ram
 
 ENTRIES = 256
 
 
-class Gearbox(wiring.Component):
+class Gearbox(Component):
     """A FIFO that converts width, least significant bits first. Its owner does the flow control.
 
     Each end has one width or two. An entry of the RAM is as wide as the widest.
@@ -22,28 +22,21 @@ class Gearbox(wiring.Component):
 
     LATENCY = Ram.LATENCY
 
-    narrow: Signal  # Picks an end's second width.
-    put: Signal
-    into: Signal
-    take: Signal
-    out: Signal  # The oldest word, `LATENCY` clocks later. It is not registered.
-    stored: Signal  # A pulse, as `filled` is about to rise.
-    filled: Signal  # Whole entries written, modulo twice the capacity.
-    emptied: Signal  # Whole entries read, likewise.
-
     def __init__(self, *, into: Sequence[int], out: Sequence[int]) -> None:
         self._into, self._out = into, out
         self.entry_bits = max(*into, *out)
         super().__init__(
             {
-                "narrow": In(1),
+                "narrow": In(1),  # Picks an end's second width.
                 "put": In(1),
                 "into": In(into[0]),
                 "take": In(1),
+                # The oldest word, `LATENCY` clocks later. It is not registered.
                 "out": Out(out[0]),
-                "stored": Out(1),
+                "stored": Out(1),  # A pulse, as `filled` is about to rise.
+                # Whole entries written, modulo twice the capacity.
                 "filled": Out(range(2 * ENTRIES)),
-                "emptied": Out(range(2 * ENTRIES)),
+                "emptied": Out(range(2 * ENTRIES)),  # Whole entries read, likewise.
             }
         )
 

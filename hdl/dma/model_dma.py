@@ -1,13 +1,12 @@
 """The DMA: a reader and a writer on one memory port."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Mux, ResetInserter, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import flow
 from .arbiter import Arbiter, memory_port
 from .cpu_port import single_access
@@ -16,38 +15,29 @@ from .transfer import descriptor_layout
 from .writer import Writer
 
 
-class ModelDma(wiring.Component):
+class ModelDma(Component):
     """Streams the model out of one buffer and into the other, once for each frame."""
 
     LATENCY = Reader.LATENCY
 
-    port: Any  # The memory port.
-    cpu: Any  # Single accesses, between frames.
-    descriptor: Any  # Steady from `start` to `finish`, which are pulses.
-    start: Signal
-    finish: Signal
     cancel: Signal  # On any clock: finish the bursts already chosen, and make no more.
     ready: Signal  # Low from the clock after `cancel` until that is over. `start` waits for it.
     done: Signal  # The port has taken its last request and given its last word.
     available: Signal  # This and the next two are the reader's.
-    take: Signal
-    old_words: Any
-    new_words: stream.Interface  # This and the next two are the writer's.
-    room: Signal
-    flush: Signal
 
     def __init__(self, config: CoreConfig, *, latency: int) -> None:
         self._config, self._latency = config, latency
         words = layouts.words(config)
         super().__init__(
             {
-                "port": Out(memory_port(config)),
-                "cpu": In(single_access(config)),
+                "port": Out(memory_port(config)),  # The memory port.
+                "cpu": In(single_access(config)),  # Single accesses, between frames.
+                # Steady from `start` to `finish`, which are pulses.
                 "descriptor": In(descriptor_layout(config)),
                 **dict.fromkeys(("start", "finish", "cancel", "take", "flush"), In(1)),
                 **dict.fromkeys(("ready", "done", "available", "room"), Out(1)),
                 "old_words": Out(words),
-                "new_words": In(flow(words)),
+                "new_words": In(flow(words)),  # This and the next two are the writer's.
             }
         )
 

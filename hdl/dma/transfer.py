@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 
 TRANSFER = data.StructLayout({"active": 1, "narrow": 1})
@@ -45,23 +46,18 @@ def beat_widths(config: CoreConfig) -> list[int]:
     return [layout.beat_bits(config.lanes) for layout in layouts]
 
 
-class Transfer(wiring.Component):
+class Transfer(Component):
     """Base of the reader and the writer. Both are held in reset between frames."""
-
-    transfer: Any
-    last_beat: Signal  # Beats of words in the frame, less 1.
-    stop: Signal  # End the pass after the burst that has been chosen, if any.
-    request: Any  # To the arbiter.
-    done: Signal
 
     def __init__(self, config: CoreConfig, members: dict[str, Any]) -> None:
         self.config = config
         super().__init__(
             {
                 "transfer": In(TRANSFER),
+                # Beats of words in the frame, less 1.
                 "last_beat": In(range(config.most_word_beats)),
-                "stop": In(1),
-                "request": Out(burst_request(config)),
+                "stop": In(1),  # End the pass after the burst that has been chosen, if any.
+                "request": Out(burst_request(config)),  # To the arbiter.
                 "done": Out(1),
                 **members,
             }

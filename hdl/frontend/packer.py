@@ -1,23 +1,20 @@
 """From the core's results to packets of grey levels, packed across lines."""
 
 from amaranth.hdl import Array, Cat, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.frames import CLASS_GREYS
 from .. import layouts
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.stream import SkidBuffer
 from .packets import packet_beat, packets
 
 
-class Packer(wiring.Component):
+class Packer(Component):
     """Packs classes across the ends of lines, and gives each as a grey level."""
-
-    i: stream.Interface
-    o: stream.Interface
-    width: Signal  # Steady from two clocks before a frame's first beat until its last is in.
 
     def __init__(self, lanes: int) -> None:
         self._lanes = lanes
@@ -25,6 +22,7 @@ class Packer(wiring.Component):
             {
                 "i": In(stream.Signature(layouts.result_beat(lanes))),
                 "o": Out(packets(lanes)),
+                # Steady from two clocks before a frame's first beat until its last is in.
                 "width": In(16),
             }
         )

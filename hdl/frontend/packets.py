@@ -1,13 +1,12 @@
 """Avalon-ST packets of 8-bit symbols, and their way to and from the core's kind of stream."""
 
-from typing import Any
-
 from amaranth.hdl import Module
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec.pixels import GREY
 from .. import layouts
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.stream import AlmostFullFifo, SkidBuffer
 
@@ -34,11 +33,8 @@ def avalon_stream(lanes: int) -> wiring.Signature:
     return wiring.Signature({**fields, "valid": Out(1), "ready": In(1)})
 
 
-class Sink(wiring.Component):
+class Sink(Component):
     """An Avalon-ST sink, which gives a stream of ready latency 0."""
-
-    avalon: Any
-    o: stream.Interface
 
     def __init__(self, lanes: int, *, ready_latency: int) -> None:
         self._beat, self._ready_latency = packet_beat(lanes), ready_latency
@@ -58,11 +54,8 @@ class Sink(wiring.Component):
         return m
 
 
-class Source(wiring.Component):
+class Source(Component):
     """An Avalon-ST source, which takes a stream of ready latency 0."""
-
-    i: stream.Interface
-    avalon: Any
 
     def __init__(self, lanes: int, *, ready_latency: int) -> None:
         self._beat, self._ready_latency = packet_beat(lanes), ready_latency

@@ -9,23 +9,18 @@ from amaranth.utils import ceil_log2, exact_log2
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.stream import SkidBuffer
 from .packets import packet_beat, packets
 
 
-class Unpacker(wiring.Component):
+class Unpacker(Component):
     """Realigns packets of pixels so that each line starts on a new beat.
 
     The core judges a frame by the beat that has `last`. So a packet that does not end exactly with
     a line, or has no end, gets filler until `last` can go on a beat that ends no line.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    request: Signal  # A packet's first beat waits for a pulse on `grant`.
-    grant: Signal
-    width: Signal  # Steady from `grant`.
 
     def __init__(self, config: CoreConfig) -> None:
         self._lanes, self._width_bits = config.lanes, ceil_log2(config.max_width)
@@ -33,8 +28,8 @@ class Unpacker(wiring.Component):
             {
                 "i": In(packets(config.lanes)),
                 "o": Out(stream.Signature(layouts.pixel_beat(config.lanes))),
-                "width": In(16),
-                "request": Out(1),
+                "width": In(16),  # Steady from `grant`.
+                "request": Out(1),  # A packet's first beat waits for a pulse on `grant`.
                 "grant": In(1),
             }
         )

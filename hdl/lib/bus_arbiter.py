@@ -3,24 +3,20 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from .component import Component
 from .register_bank import REGISTER_BUS
 
 
-class Arbiter(wiring.Component):
+class Arbiter(Component):
     """A round-robin arbiter: hosts take turns, one access each."""
-
-    hosts: Any
-    barred: Signal  # A host whose bit is high is kept waiting.
-    agent: Any
 
     def __init__(self, hosts: int) -> None:
         super().__init__(
             {
                 "hosts": In(REGISTER_BUS).array(hosts),
-                "barred": In(hosts),
+                "barred": In(hosts),  # A host whose bit is high is kept waiting.
                 "agent": Out(REGISTER_BUS),
             }
         )

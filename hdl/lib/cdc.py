@@ -4,11 +4,12 @@ import sys
 from typing import Any
 
 from amaranth.hdl import Assert, Cat, Module, Shape, ShapeLike, Signal
-from amaranth.lib import memory, stream, wiring
+from amaranth.lib import memory, stream
 from amaranth.lib.cdc import FFSynchronizer
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from .component import Component
 from .naming import describe_call
 
 
@@ -31,15 +32,12 @@ def two_clock_ram(
     return writer, reader
 
 
-class CdcFifo(wiring.Component):
+class CdcFifo(Component):
     """A FIFO from domain `source` to domain `sink`, which gives a beat on every second clock.
 
     Unlike `AsyncFIFO` it has no reset, so that either clock may stop or be reset alone, and nothing
     lies between its RAM and a register.
     """
-
-    i: stream.Interface
-    o: stream.Interface
 
     def __init__(self, payload: ShapeLike, *, depth: int, source: str, sink: str) -> None:
         self._width, self._depth = Shape.cast(payload).width, depth

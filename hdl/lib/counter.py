@@ -1,21 +1,17 @@
 """Counts pixels."""
 
 from amaranth.hdl import Module, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ..config import CoreConfig
+from .component import Component
 from .pipeline import stage
 
 
-class PixelCounter(wiring.Component):
+class PixelCounter(Component):
     """Counts the high bits of `hits` since `clear`. `count` is `LATENCY` clocks behind."""
 
     LATENCY = 3
-
-    clear: Signal
-    hits: Signal
-    count: Signal
 
     def __init__(self, config: CoreConfig) -> None:
         lanes, most = config.lanes, config.most_beats * config.lanes

@@ -5,20 +5,16 @@ from functools import reduce
 from operator import xor
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from .component import Component
 
-class Crc32(wiring.Component):
+
+class Crc32(Component):
     """Of the words that were `valid` since `start`, each low byte first. Latency 1.
 
     Amaranth's own CRC is the same circuit bit by bit, which takes a sixth of a simulation's time.
     """
-
-    start: Signal
-    valid: Signal
-    data: Signal
-    crc: Signal
 
     def __init__(self, *, word_bytes: int) -> None:
         self._bytes = word_bytes

@@ -1,12 +1,11 @@
 """A line buffer's address counter."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Shape, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from .. import layouts
+from .component import Component
 from .pipeline import stage
 
 PLACE = data.StructLayout(
@@ -19,7 +18,7 @@ PLACE = data.StructLayout(
 )
 
 
-class LineScan(wiring.Component):
+class LineScan(Component):
     """Counts columns and lines. After the frame it counts `lag` more lines, to flush the buffer."""
 
     LATENCY = 1
@@ -27,10 +26,6 @@ class LineScan(wiring.Component):
     beat: Signal  # A beat comes in.
     last: Signal  # It ends the frame.
     room: Signal  # The flush may take a step.
-    last_column: Signal
-    step: Signal  # For each beat, real or flushed. `column` and `place` go with it.
-    column: Signal
-    place: Any
 
     def __init__(self, column: Shape, lag: int) -> None:
         self._lag = lag
@@ -38,7 +33,7 @@ class LineScan(wiring.Component):
             {
                 **dict.fromkeys(("beat", "last", "room"), In(1)),
                 "last_column": In(column),
-                "step": Out(1),
+                "step": Out(1),  # For each beat, real or flushed. `column` and `place` go with it.
                 "column": Out(column),
                 "place": Out(PLACE),
             }

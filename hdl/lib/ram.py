@@ -1,16 +1,17 @@
 """Block RAM that is safe at full speed."""
 
-from amaranth.hdl import Module, Signal
-from amaranth.lib import memory, wiring
+from amaranth.hdl import Module
+from amaranth.lib import memory
 from amaranth.lib.wiring import In, Out
 
+from .component import Component
 from .pipeline import stage
 
 # A few flags fit LUT RAM, whose register can lie beside the logic that it feeds.
 _WIDEST_IN_LUTS, _DEEPEST_IN_LUTS = 2, 512
 
 
-class Ram(wiring.Component):
+class Ram(Component):
     """One write port and one read port.
 
     `read_data` is the word at `read_address` two clocks earlier: a block RAM's output is too slow
@@ -19,12 +20,6 @@ class Ram(wiring.Component):
     """
 
     LATENCY = 2
-
-    write: Signal
-    write_address: Signal
-    write_data: Signal
-    read_address: Signal
-    read_data: Signal
 
     def __init__(self, *, width: int, depth: int) -> None:
         self._width, self._depth = width, depth

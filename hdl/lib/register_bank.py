@@ -13,6 +13,7 @@ from amaranth.lib.wiring import In, Out
 from ...spec.fields import total_bits
 from ...spec.registers import ADDRESS_BITS, Access, Register
 from ..layouts import struct
+from .component import Component
 from .pipeline import stage
 
 REGISTER_BUS = wiring.Signature(
@@ -31,24 +32,16 @@ _GROUP_BITS = 3
 _GROUP = 1 << _GROUP_BITS  # Registers behind each first-stage read multiplexer.
 
 
-class RegisterBank(wiring.Component):
+class RegisterBank(Component):
     """Registers behind an Avalon-MM agent. An address without a register reads 0.
 
     A COMMAND's bits are pulses. EVENTS take pulses and hold them; an event beats a clearing write
     on the same clock.
     """
 
-    bus: Any
-    values: Any  # A member for each register: an output if the bus sets it, else an input.
-    pending: Any  # What each EVENTS register holds.
     read: Any  # This and the next two have a pulse for each register.
-    written: Any
-    changed: Any
-    data: Signal  # What is being written.
     slow_done: Signal  # Ends an access to a `slow` register.
-    busy: Signal  # An access is under way.
     load: Signal  # Sets the `loadable` registers from `load_data`. Not while `busy`.
-    load_data: Any
 
     def __init__(
         self,
@@ -69,12 +62,13 @@ class RegisterBank(wiring.Component):
         super().__init__(
             {
                 "bus": In(REGISTER_BUS),
+                # A member for each register: an output if the bus sets it, else an input.
                 "values": Out(wiring.Signature(values)),
-                "pending": Out(wiring.Signature(events)),
+                "pending": Out(wiring.Signature(events)),  # What each EVENTS register holds.
                 **dict.fromkeys(("read", "written", "changed"), Out(strobes)),
-                "data": Out(32),
+                "data": Out(32),  # What is being written.
                 **dict.fromkeys(("slow_done", "load"), In(1)),
-                "busy": Out(1),
+                "busy": Out(1),  # An access is under way.
                 "load_data": In(loadable),
             }
         )

@@ -1,25 +1,27 @@
 """Flow control, written once. Every `ready` and `room` here comes from a register."""
 
-from typing import Any
-
 from amaranth.hdl import Assert, Module, Mux, Shape, ShapeLike, Signal, Value, signed
-from amaranth.lib import memory, stream, wiring
+from amaranth.lib import memory, stream
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
+from .component import Component
 from .pipeline import flow
 
 
-class SkidBuffer(wiring.Component):
+class SkidBuffer(Component):
     """A skid buffer: registers a stream in both directions. Latency 1; a beat on every clock."""
-
-    i: stream.Interface
-    o: stream.Interface
-    erase: Any  # Clears these bits of the beat on `o`, while it has not been taken.
 
     def __init__(self, payload: ShapeLike) -> None:
         beats = stream.Signature(payload)
-        super().__init__({"i": In(beats), "o": Out(beats), "erase": In(payload)})
+        super().__init__(
+            {
+                "i": In(beats),
+                "o": Out(beats),
+                # Clears these bits of the beat on `o`, while it has not been taken.
+                "erase": In(payload),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -42,16 +44,11 @@ class SkidBuffer(wiring.Component):
         return m
 
 
-class AlmostFullFifo(wiring.Component):
+class AlmostFullFifo(Component):
     """A FIFO behind a pipeline that cannot stall. It keeps space for the beats still in flight.
 
     Beats may come on `i` on each clock that `room` is high, and `latency` more after it falls.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    room: Signal  # Not almost full.
-    empty: Signal
 
     def __init__(self, payload: ShapeLike, *, latency: int) -> None:
         self._width = Shape.cast(payload).width
@@ -62,7 +59,7 @@ class AlmostFullFifo(wiring.Component):
             {
                 "i": In(flow(payload)),
                 "o": Out(stream.Signature(payload)),
-                "room": Out(1),
+                "room": Out(1),  # Not almost full.
                 "empty": Out(1),
             }
         )

@@ -1,19 +1,17 @@
 """A serial port: eight data bits, no parity, one stop bit."""
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from .cdc import synchronised
+from .component import Component
 from .pipeline import flow, stage
 from .timer import every
 
 
-class Receiver(wiring.Component):
+class Receiver(Component):
     """A UART receiver. It drops a byte that has no stop bit."""
-
-    rx: Signal
-    o: stream.Interface
 
     def __init__(self, clocks_per_bit: int) -> None:
         self._clocks = clocks_per_bit
@@ -39,11 +37,8 @@ class Receiver(wiring.Component):
         return m
 
 
-class Transmitter(wiring.Component):
+class Transmitter(Component):
     """A UART transmitter."""
-
-    i: stream.Interface
-    tx: Signal
 
     def __init__(self, clocks_per_bit: int) -> None:
         self._clocks = clocks_per_bit

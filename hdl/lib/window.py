@@ -10,13 +10,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, ShapeLike, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
 from ...spec.frames import MIN_SIZE
 from .. import layouts
 from ..config import CoreConfig
+from .component import Component
 from .deep_ram import DeepRam
 from .line_scan import LineScan
 from .pipeline import flow, stage
@@ -47,15 +48,8 @@ def total(m: Module, values: Sequence[Value], most: int) -> Value:
     return stage(m, (first + rest)[: (most * len(values)).bit_length()])
 
 
-class Lagging(wiring.Component):
+class Lagging(Component):
     """Base of the blocks that look ahead, and so lag their input and have to flush."""
-
-    latency: int
-
-    i: stream.Interface
-    o: stream.Interface
-    room: Signal
-    geometry: Any
 
     def __init__(
         self, config: CoreConfig, i: stream.Signature, o: stream.Signature, **others: Any

@@ -1,18 +1,16 @@
 """What the core asks of a background model in hardware."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Module
 from amaranth.lib.wiring import In, Out
 
 from ...spec.passes import PROGRESS, Pass
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import flow
 
 
-class Model(wiring.Component):
+class Model(Component):
     """Base class of the models. Takes a frame's beats with any gaps, and cannot be stalled.
 
     `pass_`, `sample`, `geometry`, `settings` and `state` are steady from at least 8 clocks before
@@ -37,46 +35,30 @@ class Model(wiring.Component):
     only if the pass writes.
     """
 
-    latency: int
     reads_zones = True  # If not, `zone` on its input is zero.
-
-    i: stream.Interface  # Pixels, with their words from memory.
-    o: stream.Interface  # Verdicts: classes, with the pixels and the background.
-    words: stream.Interface  # To be written back.
-    room: Signal
-    retune: Signal
-    ready: Signal
-    start: Signal
-    done: Signal
-    pass_: Signal
-    sample: Signal  # Training samples taken before this frame.
-    geometry: Any
-    settings: Any
-    state: Any  # The `next_state` of the last frame that wrote.
-    next_state: Any
-    scene_change: Signal
-    discard: Signal  # Valid with `done`: keep `next_state`, but not the words of this frame.
 
     def __init__(self, config: CoreConfig) -> None:
         self.config = config
         state = layouts.struct(config.format.state)
         super().__init__(
             {
-                "i": In(flow(layouts.model_input(config))),
+                "i": In(flow(layouts.model_input(config))),  # Pixels, with their words from memory.
+                # Verdicts: classes, with the pixels and the background.
                 "o": Out(flow(layouts.verdict(config))),
-                "words": Out(flow(layouts.words(config))),
+                "words": Out(flow(layouts.words(config))),  # To be written back.
                 "room": In(1),
                 "retune": In(1),
                 "ready": Out(1, init=1),
                 "start": In(1),
                 "done": Out(1),
                 "pass_": In(Pass),
-                "sample": In(PROGRESS["samples"]),
+                "sample": In(PROGRESS["samples"]),  # Training samples taken before this frame.
                 "geometry": In(layouts.geometry(config)),
                 "settings": In(layouts.settings(config)),
-                "state": In(state),
+                "state": In(state),  # The `next_state` of the last frame that wrote.
                 "next_state": Out(state),
                 "scene_change": Out(1),
+                # Valid with `done`: keep `next_state`, but not the words of this frame.
                 "discard": Out(1),
             }
         )

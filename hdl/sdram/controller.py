@@ -3,10 +3,10 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, Value
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from ..lib.component import Component
 from ..lib.memory_port import MemoryPort
 from ..lib.pipeline import stage
 from .chips import Chip
@@ -14,7 +14,7 @@ from .pins import ALL_BANKS, PIN_REGISTERS, Command, SdramPins
 from .timers import SdramTimers
 
 
-class SdramController(wiring.Component):
+class SdramController(Component):
     """SDR SDRAM controller: Avalon-MM bursts of any length and address, at a word per clock.
 
     Each word is a command of its own, so a burst can stop anywhere: for a refresh, a pause in the
@@ -29,9 +29,6 @@ class SdramController(wiring.Component):
 
     Reset starts the power-up sequence again, and the chip's contents are then lost.
     """
-
-    port: Any  # The Avalon-MM agent.
-    sdram: Any  # To the registers on the chip's pins.
 
     def __init__(
         self,
@@ -49,7 +46,12 @@ class SdramController(wiring.Component):
         self.chip, self.clock_mhz, self._aligned = chip, clock_mhz, aligned
         self.cas_latency = chip.cas_latency(clock_mhz, cas_latency)
         port = MemoryPort(data_width=chip.data_width, memory_bytes=chip.bytes, max_burst=max_burst)
-        super().__init__({"port": In(port), "sdram": Out(SdramPins(chip))})
+        super().__init__(
+            {
+                "port": In(port),  # The Avalon-MM agent.
+                "sdram": Out(SdramPins(chip)),  # To the registers on the chip's pins.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

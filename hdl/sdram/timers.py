@@ -1,39 +1,31 @@
 """When an SDRAM may be given each command, and when it must be refreshed."""
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ..lib.component import Component
 from .chips import Chip, clocks_at_least, clocks_at_most
 from .pins import Command
 
 
-class SdramTimers(wiring.Component):
+class SdramTimers(Component):
     """Datasheet and refresh timers. No output depends on the same clock's `command`.
 
     `refresh_due` first rises when the power-up wait is over, and then stays high until the chip has
     had all its first refreshes.
     """
 
-    command: Signal  # The one given on this clock.
-    may_start_row: Signal  # ACTIVATE, REFRESH or LOAD MODE.
-    may_close_old: Signal  # PRECHARGE, of any bank but the one activated last.
-    may_close_all: Signal  # PRECHARGE of every bank.
-    may_access_next: Signal  # READ or WRITE, on the next clock.
-    may_write_next: Signal  # Also needed for a WRITE.
-    refresh_due: Signal  # Stays high until a REFRESH is given.
-
     def __init__(self, chip: Chip, clock_mhz: float, cas_latency: int) -> None:
         self._chip, self._clock_mhz, self._cas_latency = chip, clock_mhz, cas_latency
         super().__init__(
             {
-                "command": In(Command),
-                "may_start_row": Out(1),
-                "may_close_old": Out(1),
-                "may_close_all": Out(1),
-                "may_access_next": Out(1),
-                "may_write_next": Out(1),
-                "refresh_due": Out(1),
+                "command": In(Command),  # The one given on this clock.
+                "may_start_row": Out(1),  # ACTIVATE, REFRESH or LOAD MODE.
+                "may_close_old": Out(1),  # PRECHARGE, of any bank but the one activated last.
+                "may_close_all": Out(1),  # PRECHARGE of every bank.
+                "may_access_next": Out(1),  # READ or WRITE, on the next clock.
+                "may_write_next": Out(1),  # Also needed for a WRITE.
+                "refresh_due": Out(1),  # Stays high until a REFRESH is given.
             }
         )
 

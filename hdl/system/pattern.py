@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ...spec import pattern
 from ...spec.frames import Size
 from .. import layouts
+from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 from ..lib.stream import SkidBuffer
 
@@ -23,16 +24,17 @@ PATTERN_CONTROL = wiring.Signature(
 )
 
 
-class Pattern(wiring.Component):
+class Pattern(Component):
     """Test pattern generator: a frame for each `start`, at a pixel a clock."""
-
-    control: Any  # `advance` moves the pattern's moving object a step, and `rewind` puts it back.
-    o: stream.Interface  # The pixels.
 
     def __init__(self, size: Size) -> None:
         self._size = size
         super().__init__(
-            {"control": In(PATTERN_CONTROL), "o": Out(stream.Signature(layouts.pixel_beat(1)))}
+            {
+                # `advance` moves the pattern's moving object a step, and `rewind` puts it back.
+                "control": In(PATTERN_CONTROL),
+                "o": Out(stream.Signature(layouts.pixel_beat(1))),  # The pixels.
+            }
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -59,14 +61,13 @@ class Pattern(wiring.Component):
         return m
 
 
-class _Renderer(wiring.Component):
+class _Renderer(Component):
     """The pipeline that computes the pattern's pixels."""
 
     start: Signal  # A pulse that begins a frame.
     rewind: Signal  # A pulse that restarts the noise.
     front: Signal  # The moving object covers the columns below this,
     back: Signal  # from this one on.
-    o: stream.Interface  # The pixels.
 
     def __init__(self, size: Size) -> None:
         self._size = size
@@ -74,7 +75,7 @@ class _Renderer(wiring.Component):
             {
                 **dict.fromkeys(("start", "rewind"), In(1)),
                 **dict.fromkeys(("front", "back"), In(signed(size.width.bit_length() + 2))),
-                "o": Out(flow(layouts.pixel_beat(1))),
+                "o": Out(flow(layouts.pixel_beat(1))),  # The pixels.
             }
         )
 

@@ -12,6 +12,7 @@ from amaranth.lib.wiring import In, Out
 from ...spec.registers import REGISTERS
 from ..config import CoreConfig
 from ..layouts import struct
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.register_bank import REGISTER_BUS
 
@@ -56,15 +57,17 @@ def _program(config: CoreConfig) -> dict[str, list[_Access]]:
     }
 
 
-class RegisterSequencer(wiring.Component):
+class RegisterSequencer(Component):
     """A small ROM of register accesses, and the bus host that runs them."""
-
-    control: Any  # From the supervisor.
-    bus: Any  # To the core's registers.
 
     def __init__(self, config: CoreConfig) -> None:
         self._routines = _program(config)
-        super().__init__({"control": In(SEQUENCER_CONTROL), "bus": Out(REGISTER_BUS)})
+        super().__init__(
+            {
+                "control": In(SEQUENCER_CONTROL),  # From the supervisor.
+                "bus": Out(REGISTER_BUS),  # To the core's registers.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

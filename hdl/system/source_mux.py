@@ -7,6 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from .. import layouts
+from ..lib.component import Component
 from ..lib.pipeline import flow
 from ..lib.stream import SkidBuffer
 from .supervisor import SOURCES
@@ -14,27 +15,23 @@ from .supervisor import SOURCES
 _PIXEL, _RESULT = layouts.pixel_beat(1), layouts.result_beat(1)
 
 
-class SourceMux(wiring.Component):
+class SourceMux(Component):
     """Stream multiplexer for the core. Beats from a source that is not chosen are dropped."""
 
-    source: Any  # One-hot, or zero for none.
     camera: stream.Interface  # Pixels from the camera,
     pattern: stream.Interface  # from the test pattern,
     host: stream.Interface  # and from the serial bridge.
-    to_core: stream.Interface  # The chosen pixels.
-    from_core: stream.Interface  # The core's results.
-    to_host: stream.Interface  # The same. Only a chosen host can stall them.
-    shown: stream.Interface  # The same again, for the display and the LEDs.
 
     def __init__(self) -> None:
         super().__init__(
             {
-                "source": In(SOURCES),
+                "source": In(SOURCES),  # One-hot, or zero for none.
                 **{name: In(stream.Signature(_PIXEL)) for name, _ in SOURCES},
-                "to_core": Out(stream.Signature(_PIXEL)),
-                "from_core": In(stream.Signature(_RESULT)),
+                "to_core": Out(stream.Signature(_PIXEL)),  # The chosen pixels.
+                "from_core": In(stream.Signature(_RESULT)),  # The core's results.
+                # The same. Only a chosen host can stall them.
                 "to_host": Out(stream.Signature(_RESULT)),
-                "shown": Out(flow(_RESULT)),
+                "shown": Out(flow(_RESULT)),  # The same again, for the display and the LEDs.
             }
         )
 

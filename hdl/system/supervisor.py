@@ -3,10 +3,11 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...spec.pattern import CHECKED_STEPS
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.timer import every
 from .camera.camera import CAMERA_CONTROL
@@ -18,7 +19,7 @@ from .serial.bridge import SESSION
 SOURCES = data.StructLayout({"camera": 1, "pattern": 1, "host": 1})
 
 
-class Supervisor(wiring.Component):
+class Supervisor(Component):
     """The state machine that chooses the core's source: a PC, else the camera, else the pattern.
 
     The core trains afresh after reset, the button, the start or end of a PC's session, and the end
@@ -26,11 +27,6 @@ class Supervisor(wiring.Component):
     """
 
     button: Signal  # High while pressed.
-    session: Any  # From the serial bridge.
-    camera: Any  # Starts the camera, and tells whether there is one.
-    pattern: Any  # Runs the test pattern.
-    sequencer: Any  # Accesses the core's registers.
-    source: Any  # To the multiplexer.
     pattern_wanted: Signal  # A pulse from a PC, which asks for one frame of the pattern.
     pattern_served: Signal  # A pulse once that frame's CRC is ready.
     frame_out: Signal  # A pulse with a frame's last result.
@@ -43,11 +39,11 @@ class Supervisor(wiring.Component):
         self._config = config
         super().__init__(
             {
-                "session": In(SESSION),
-                "camera": Out(CAMERA_CONTROL),
-                "pattern": Out(PATTERN_CONTROL),
-                "sequencer": Out(SEQUENCER_CONTROL),
-                "source": Out(SOURCES),
+                "session": In(SESSION),  # From the serial bridge.
+                "camera": Out(CAMERA_CONTROL),  # Starts the camera, and tells whether there is one.
+                "pattern": Out(PATTERN_CONTROL),  # Runs the test pattern.
+                "sequencer": Out(SEQUENCER_CONTROL),  # Accesses the core's registers.
+                "source": Out(SOURCES),  # To the multiplexer.
                 **dict.fromkeys(("button", "pattern_wanted", "frame_out", "disturbed"), In(1)),
                 **dict.fromkeys(("pattern_served", "finished", "passed", "failed"), Out(1)),
             }

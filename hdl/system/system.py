@@ -13,6 +13,7 @@ from ...spec.system import SYSTEM_REGISTERS, SYSTEM_VERSION
 from ..layouts import struct
 from ..lib.bus_arbiter import Arbiter
 from ..lib.cdc import synchronised
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.register_bank import REGISTER_BUS, RegisterBank
 from ..sdram.pins import SdramPins
@@ -29,7 +30,7 @@ from .source_mux import SourceMux
 from .supervisor import Supervisor
 
 
-class System(wiring.Component):
+class System(Component):
     """The core and its SDRAM, with a camera, a test pattern, VGA, a serial bridge and LEDs.
 
     Whoever wraps it supplies three unrelated clock domains, all on the rising edge:
@@ -51,15 +52,6 @@ class System(wiring.Component):
     `vga` exists if `config.vga`, and `uart` if `config.baud`. `registers` and `irq` are the core's,
     and exist if `config.cpu`.
     """
-
-    sdram: Any
-    camera: Any
-    vga: Any
-    uart: Any
-    button: Signal
-    leds: Any
-    registers: Any
-    irq: Signal
 
     def __init__(self, config: SystemConfig) -> None:
         self.config = config

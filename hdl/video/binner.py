@@ -9,6 +9,7 @@ from amaranth.utils import ceil_log2, exact_log2
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline
 from ..lib.ram import Ram
 from ..lib.raster import raster_tag
@@ -16,19 +17,13 @@ from ..lib.stream import AlmostFullFifo, SkidBuffer
 from ..lib.window import total
 
 
-class Binner(wiring.Component):
+class Binner(Component):
     """Gives the rounded mean of each block of n x n pixels, and takes a beat on every clock.
 
     A *group* is the fewest whole beats that hold whole blocks. Each group is summed along its
     line, and added to the sums of the lines above, which wait in a RAM. The last line of a row of
     blocks gives the means. Columns and rows that fill no block are dropped.
     """
-
-    i: stream.Interface
-    o: stream.Interface  # With the same lanes.
-    geometry: Any  # Of the model's grid.
-    start: Signal
-    done: Signal  # Falls on `start`, and rises when the input's last beat has been taken.
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
@@ -38,9 +33,10 @@ class Binner(wiring.Component):
         super().__init__(
             {
                 "i": In(beats),
-                "o": Out(beats),
-                "geometry": In(layouts.geometry(config.grid)),
+                "o": Out(beats),  # With the same lanes.
+                "geometry": In(layouts.geometry(config.grid)),  # Of the model's grid.
                 "start": In(1),
+                # Falls on `start`, and rises when the input's last beat has been taken.
                 "done": Out(1),
             }
         )

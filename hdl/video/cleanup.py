@@ -1,15 +1,14 @@
 """The clean-up filter: 3x3 morphology on the foreground."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ...spec.frames import PixelClass
 from ...spec.parameters.cleanup import CLEANUP, QUORUMS
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 from ..lib.window import Lagging, LineBuffer, Neighbours, beats, forward, total
 
@@ -64,22 +63,13 @@ class _Round(Lagging):
         return m
 
 
-class Cleanup(wiring.Component):
+class Cleanup(Component):
     """Up to two 3x3 filters in a row. Its ports behave as those of `Model`.
 
     It lags by a line for each round of the filter, so not at all when off. What stops being
     foreground becomes background, and `carry` is only delayed to match. A beat that is `ignored`
     counts as background, and comes out as background.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    ignored: Signal  # Goes with `i`.
-    room: Signal
-    start: Signal
-    done: Signal
-    geometry: Any
-    mode: Signal  # The setting `cleanup`.
 
     def __init__(self, config: CoreConfig, carry_bits: int) -> None:
         # The rounds carry the class that a pixel has unless it is foreground, or `_IGNORED`.
@@ -96,12 +86,12 @@ class Cleanup(wiring.Component):
             {
                 "i": In(flow(beat)),
                 "o": Out(flow(beat)),
-                "ignored": In(1),
+                "ignored": In(1),  # Goes with `i`.
                 "room": In(1),
                 "start": In(1),
                 "done": Out(1),
                 "geometry": In(layouts.geometry(config)),
-                "mode": In(CLEANUP.settings[0].bits),
+                "mode": In(CLEANUP.settings[0].bits),  # The setting `cleanup`.
             }
         )
 

@@ -1,42 +1,35 @@
 """Makes whole frames of whatever arrives."""
 
-from typing import Any
-
 from amaranth.hdl import Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.raster import raster_tag
 from ..lib.stream import SkidBuffer
 
 
-class Framer(wiring.Component):
+class Framer(Component):
     """Makes each frame exactly the set size, by padding it with blank pixels or cutting it."""
-
-    i: stream.Interface  # Pixels, as they come.
-    o: stream.Interface  # Whole frames, each beat tagged with its place.
-    geometry: Any
-    waiting: Signal  # A frame's first beat waits for a pulse on `admit` or `refuse`.
-    admit: Signal
-    refuse: Signal
-    abort: Signal  # Pad the frame under way, without waiting for its pixels.
-    refused: Signal  # A pulse for each frame dropped, on `refuse` or because it has no start.
-    damaged: Signal  # It was padded or cut. Valid from its last beat until the next `admit`.
 
     def __init__(self, config: CoreConfig) -> None:
         self._config = config
         super().__init__(
             {
+                # Pixels, as they come.
                 "i": In(stream.Signature(layouts.pixel_beat(config.lanes, config.pixels))),
+                # Whole frames, each beat tagged with its place.
                 "o": Out(stream.Signature(layouts.framed_beat(config))),
                 "geometry": In(layouts.geometry(config)),
-                "waiting": Out(1),
+                "waiting": Out(1),  # A frame's first beat waits for a pulse on `admit` or `refuse`.
                 "admit": In(1),
                 "refuse": In(1),
-                "abort": In(1),
+                "abort": In(1),  # Pad the frame under way, without waiting for its pixels.
+                # A pulse for each frame dropped, on `refuse` or because it has no start.
                 "refused": Out(1),
+                # It was padded or cut. Valid from its last beat until the next `admit`.
                 "damaged": Out(1),
             }
         )

@@ -1,41 +1,34 @@
 """Pairs each beat of pixels with its words from memory."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from ...spec.zones import ZONE
 from .. import layouts
 from ..config import CoreConfig
 from ..dma.model_dma import ModelDma
+from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 
 
-class Join(wiring.Component):
+class Join(Component):
     """Joins the pixel stream to the DMA's words. From here to the output FIFOs nothing stalls."""
 
     LATENCY = ModelDma.LATENCY
-
-    i: stream.Interface
-    o: stream.Interface  # To the model, `LATENCY` clocks later.
-    room: Signal  # The FIFOs behind the model can take more.
-    available: Signal  # The DMA has a beat of words.
-    take: Signal  # That beat is used up.
-    words: Any  # That beat, `LATENCY` clocks later.
-    zone: Any  # The code of the tile that the beat on `o` is in.
 
     def __init__(self, config: CoreConfig) -> None:
         self._beats_per_word = config.beats_per_word
         super().__init__(
             {
                 "i": In(stream.Signature(layouts.framed_beat(config))),
+                # To the model, `LATENCY` clocks later.
                 "o": Out(flow(layouts.model_input(config))),
-                "room": In(1),
-                "available": In(1),
-                "take": Out(1),
-                "words": In(layouts.words(config)),
+                "room": In(1),  # The FIFOs behind the model can take more.
+                "available": In(1),  # The DMA has a beat of words.
+                "take": Out(1),  # That beat is used up.
+                "words": In(layouts.words(config)),  # That beat, `LATENCY` clocks later.
+                # The code of the tile that the beat on `o` is in.
                 "zone": In(layouts.struct(ZONE)),
             }
         )

@@ -1,30 +1,22 @@
 """The end of the pipeline: the output FIFO."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from .. import layouts
 from ..config import CoreConfig
 from ..control.statistics import shown_beat
+from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 from ..lib.stream import AlmostFullFifo
 
 
-class OutputStage(wiring.Component):
+class OutputStage(Component):
     """Queues the classes for the core's output, which may stall.
 
     `latency` is the beats that may still come after `room` falls.
     """
-
-    i: stream.Interface
-    o: stream.Interface
-    frame: Any
-    room: Signal
-    done: Signal  # Falls at the frame's start, and rises when its last beat has been taken.
-    shown: Any  # Each beat a clock after it enters the FIFO.
 
     def __init__(self, config: CoreConfig, *, latency: int) -> None:
         self._lanes, self._latency = config.lanes, latency
@@ -34,7 +26,9 @@ class OutputStage(wiring.Component):
                 "o": Out(stream.Signature(layouts.result_beat(config.lanes))),
                 "room": Out(1),
                 "frame": In(layouts.frame_control(config)),
+                # Falls at the frame's start, and rises when its last beat has been taken.
                 "done": Out(1),
+                # Each beat a clock after it enters the FIFO.
                 "shown": Out(shown_beat(config.lanes)),
             }
         )

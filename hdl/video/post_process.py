@@ -1,7 +1,5 @@
 """All that follows the model: edge evidence, the clean-up filter, the output and the blobs."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Const, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -16,6 +14,7 @@ from ..blobs.finder import BLOB_FLOW, BlobFinder
 from ..blobs.queue import QUEUE_ACCESS
 from ..config import CoreConfig
 from ..control.statistics import PICTURE, PictureStatistics, shown_beat
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline, flow, stage
 from ..zones.lookup import ZoneLookup
 from ..zones.zone_ram import ZONE_UPDATE
@@ -24,40 +23,30 @@ from .output import OutputStage
 from .upscaler import Upscaler
 
 
-class PostProcess(wiring.Component):
+class PostProcess(Component):
     """The blocks behind the model, of which a build may leave out the filter and the labeller.
 
     Ignored tiles, lanes past a line's end, and passes that do not classify come out as background.
     `latency` is the beats that may still come after `room` falls.
     """
 
-    i: stream.Interface  # The model's verdicts.
-    o: stream.Interface  # Classes, in the input's pixels.
-    blobs: stream.Interface
-    queue: Any  # The CSRs' access to the last frame's blobs.
-    zones: stream.Interface
-    frame: Any
-    input_done: Signal  # The binner has taken the frame's last beat.
-    room: Signal
     done: Signal  # Every block has finished the frame.
-    shown: Any  # Each beat of classes, for the statistics.
-    picture: Any  # This and the next are valid with `done`.
-    next_area_floor: Signal
 
     def __init__(self, config: CoreConfig, *, latency: int) -> None:
         self._config, self._latency = config, latency
         super().__init__(
             {
-                "i": In(flow(layouts.verdict(config.grid))),
+                "i": In(flow(layouts.verdict(config.grid))),  # The model's verdicts.
+                # Classes, in the input's pixels.
                 "o": Out(stream.Signature(layouts.result_beat(config.lanes))),
                 "blobs": Out(BLOB_FLOW),
-                "queue": In(QUEUE_ACCESS),
+                "queue": In(QUEUE_ACCESS),  # The CSRs' access to the last frame's blobs.
                 "zones": In(ZONE_UPDATE),
                 "frame": In(layouts.frame_control(config)),
-                "input_done": In(1),
+                "input_done": In(1),  # The binner has taken the frame's last beat.
                 **dict.fromkeys(("room", "done"), Out(1)),
-                "shown": Out(shown_beat(config.lanes)),
-                "picture": Out(PICTURE),
+                "shown": Out(shown_beat(config.lanes)),  # Each beat of classes, for the statistics.
+                "picture": Out(PICTURE),  # This and the next are valid with `done`.
                 "next_area_floor": Out(AREA_FLOOR["area_floor"]),
             }
         )

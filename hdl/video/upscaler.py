@@ -1,14 +1,12 @@
 """From the model's grid back to the input's pixels."""
 
-from typing import Any
-
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline, flow, less, stage
 from ..lib.ram import Ram
 from ..lib.raster import raster_tag
@@ -16,7 +14,7 @@ from ..lib.raster import raster_tag
 _LEVEL_CLOCKS = 2  # From a pointer of the ring buffer to the flags that follow from it.
 
 
-class Upscaler(wiring.Component):
+class Upscaler(Component):
     """Repeats each class n times across and down. What fills no block comes out as background.
 
     A ring buffer holds two of the model's lines, so that one comes in while the other goes out.
@@ -25,11 +23,6 @@ class Upscaler(wiring.Component):
 
     LATENCY = Ram.LATENCY + 3  # The beats that may still go out after `output_room` falls.
 
-    i: stream.Interface  # Lanes past the end of a line must be background.
-    o: stream.Interface
-    room: Signal
-    output_room: Signal
-    frame: Any
     input_done: Signal  # The last lines wait for this, as only then is the frame known to be whole.
 
     def __init__(self, config: CoreConfig, *, latency: int) -> None:
@@ -41,7 +34,7 @@ class Upscaler(wiring.Component):
         beats = flow(layouts.class_beat(config.lanes))
         super().__init__(
             {
-                "i": In(beats),
+                "i": In(beats),  # Lanes past the end of a line must be background.
                 "o": Out(beats),
                 "room": Out(1),
                 **dict.fromkeys(("output_room", "input_done"), In(1)),

@@ -3,28 +3,22 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.zones import GRID, LEAST_TILE, TILES_PER_WORD, ZONE, ZONE_WORDS
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.ram import Ram
 from .zone_ram import ZONE_UPDATE
 
 
-class ZoneLookup(wiring.Component):
+class ZoneLookup(Component):
     """Follows a frame's beats, with a copy of the map that changes only as a frame starts."""
 
     LATENCY = Ram.LATENCY + 1
-
-    update: stream.Interface
-    geometry: Any
-    step: Signal  # A beat passes.
-    tag: Any  # That beat's.
-    zone: Any  # Its tile's code, `LATENCY` clocks later.
 
     def __init__(self, config: CoreConfig) -> None:
         self._lanes = config.lanes
@@ -32,9 +26,9 @@ class ZoneLookup(wiring.Component):
             {
                 "update": In(ZONE_UPDATE),
                 "geometry": In(layouts.geometry(config)),
-                "step": In(1),
-                "tag": In(layouts.TAG),
-                "zone": Out(layouts.struct(ZONE)),
+                "step": In(1),  # A beat passes.
+                "tag": In(layouts.TAG),  # That beat's.
+                "zone": Out(layouts.struct(ZONE)),  # Its tile's code, `LATENCY` clocks later.
             }
         )
 

@@ -3,10 +3,11 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec.zones import ZONE_WORDS, ZoneMap, zone_words
+from ..lib.component import Component
 from ..lib.pipeline import Pipeline, flow, stage
 from ..lib.ram import Ram
 
@@ -26,20 +27,22 @@ ZONE_ACCESS = wiring.Signature(
 ZONE_UPDATE = flow(data.StructLayout({"index": range(ZONE_WORDS), "word": 32}))
 
 
-class ZoneRam(wiring.Component):
+class ZoneRam(Component):
     """Holds what the CPU has written, and sends it to each `ZoneLookup` as a frame starts.
 
     The copy takes a clock for each word, in raster order, so it is always ahead of the pixels and
     no frame waits for it. An access waits instead. Reset restores the `initial` map likewise.
     """
 
-    access: Any
-    latch: Signal  # A frame starts.
-    update: stream.Interface
-
     def __init__(self, initial: ZoneMap) -> None:
         self._initial = zone_words(initial).tolist()
-        super().__init__({"access": In(ZONE_ACCESS), "latch": In(1), "update": Out(ZONE_UPDATE)})
+        super().__init__(
+            {
+                "access": In(ZONE_ACCESS),
+                "latch": In(1),  # A frame starts.
+                "update": Out(ZONE_UPDATE),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m, access = Module(), self.access

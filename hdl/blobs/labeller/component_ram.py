@@ -1,11 +1,9 @@
 """Where components wait: for the next line, or for the rest of this one."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ...lib.component import Component
 from ...lib.deep_ram import DeepRam
 from ...lib.pipeline import stage
 from .features import nothing
@@ -13,7 +11,7 @@ from .layouts import ACTION_AT, FLAGS_AT, MERGED_AT, Shapes
 from .merge_stack import ACTION
 
 
-class ComponentRam(wiring.Component):
+class ComponentRam(Component):
     """The RAM of unfinished components, with its bypass paths.
 
     A closed component waits for the next line at the cell of its first run. Parked ones wait for
@@ -25,29 +23,22 @@ class ComponentRam(wiring.Component):
     unpark, unpark.
     """
 
-    step: Any  # From the serialiser. The other ports' times count from it.
-    first: Signal  # At `FLAGS_AT`, from `RunFlags`.
-    pushes: Signal  # At `FLAGS_AT`, from `MergeStack`.
-    pops: Signal  # The same.
-    action: Any  # At `ACTION_AT`: what to do with the segment's component.
-    fetched: Any  # At `FETCHED_AT`: what the step loads or unparks, or else an empty component.
-    merged: Any  # At `MERGED_AT`: the component so far, to be stored.
-    fresh: Signal  # At `MERGED_AT`: the next step starts a new component.
-    clear: Signal  # Forces `fresh`, to drop whatever a reset left in the pipeline.
-
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = shapes
         super().__init__(
             {
+                # From the serialiser. The other ports' times count from it.
                 "step": In(shapes.step),
-                "first": In(1),
-                "pushes": In(1),
-                "pops": In(1),
-                "action": In(ACTION),
+                "first": In(1),  # At `FLAGS_AT`, from `RunFlags`.
+                "pushes": In(1),  # At `FLAGS_AT`, from `MergeStack`.
+                "pops": In(1),  # The same.
+                "action": In(ACTION),  # At `ACTION_AT`: what to do with the segment's component.
+                # At `FETCHED_AT`: what the step loads or unparks, or else an empty component.
                 "fetched": Out(shapes.component),
+                # At `MERGED_AT`: the component so far, to be stored.
                 "merged": In(shapes.component),
-                "fresh": Out(1),
-                "clear": In(1),
+                "fresh": Out(1),  # At `MERGED_AT`: the next step starts a new component.
+                "clear": In(1),  # Forces `fresh`, to drop whatever a reset left in the pipeline.
             }
         )
 

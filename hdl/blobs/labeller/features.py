@@ -3,10 +3,11 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from .layouts import FETCHED_AT, Shapes
 
@@ -30,17 +31,19 @@ def union(a: Any, b: Any) -> Any:
     return data.View(a.shape(), Cat(combine(name) for name, _ in a.shape()))
 
 
-class RunFeatures(wiring.Component):
+class RunFeatures(Component):
     """Arithmetic pipeline: the box, area, sums and edge votes of each step's new pixels."""
 
     LATENCY = FETCHED_AT
 
-    step: Any  # From the serialiser.
-    features: Any  # `LATENCY` clocks later.
-
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = shapes
-        super().__init__({"step": In(shapes.step), "features": Out(shapes.features)})
+        super().__init__(
+            {
+                "step": In(shapes.step),  # From the serialiser.
+                "features": Out(shapes.features),  # `LATENCY` clocks later.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 from ....spec.blobs import BLOB
 from ... import layouts
 from ...config import CoreConfig
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 from ...lib.stream import AlmostFullFifo
 from .component_ram import ComponentRam
@@ -23,29 +24,25 @@ from .serialiser import Serialiser
 _BLOB_AT = MERGED_AT + 2  # A register after the merge, and one for the test of the area.
 
 
-class Labeller(wiring.Component):
+class Labeller(Component):
     """Single-pass connected-component labeller: gives a frame's 8-connected blobs.
 
     With one lane `i.ready` never falls during a frame. With more, it does when lines need more
     steps than they have beats.
     """
 
-    i: stream.Interface  # The mask, with edge evidence.
-    o: stream.Interface  # Blobs, in raster order of their last pixels.
-    geometry: Any  # The frame's size, steady from `start` to `done`.
-    min_area: Signal  # Smaller blobs are dropped. It is steady too.
-    start: Signal  # A pulse before each frame, which must wait for `done`.
-    done: Signal  # Falls the clock after `start`, and rises once the last blob is out.
-
     def __init__(self, config: CoreConfig) -> None:
         self._shapes = Shapes(config)
         super().__init__(
             {
-                "i": In(stream.Signature(mask_beat(config.lanes))),
+                "i": In(stream.Signature(mask_beat(config.lanes))),  # The mask, with edge evidence.
+                # Blobs, in raster order of their last pixels.
                 "o": Out(flow(layouts.struct(BLOB))),
+                # The frame's size, steady from `start` to `done`.
                 "geometry": In(layouts.geometry(config)),
-                "min_area": In(BLOB["area"]),
-                "start": In(1),
+                "min_area": In(BLOB["area"]),  # Smaller blobs are dropped. It is steady too.
+                "start": In(1),  # A pulse before each frame, which must wait for `done`.
+                # Falls the clock after `start`, and rises once the last blob is out.
                 "done": Out(1, init=1),
             }
         )

@@ -1,11 +1,10 @@
 """The labeller's control loop, which decides what merges with what."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from ...lib.ram import Ram
 from .layouts import ACTION_AT, FLAGS_AT, Shapes
@@ -15,7 +14,7 @@ ACTION = data.StructLayout({"load": 1, "unpark": 1, "park": 1, "close": 1})
 segment is *parked* if it has old runs still to come, and else *closed*."""
 
 
-class MergeStack(wiring.Component):
+class MergeStack(Component):
     """Merge control: a stack of bits in place of union-find.
 
     Components cannot cross, so in the line above they nest: a component is *open* from its first
@@ -25,23 +24,17 @@ class MergeStack(wiring.Component):
     No output is registered.
     """
 
-    step: Any  # From the serialiser. The other ports' times count from it.
-    first: Signal  # At `FLAGS_AT`: the old run is its component's first,
-    last: Signal  # or its last.
-    pushes: Signal  # At `FLAGS_AT`: a component of several old runs begins,
-    pops: Signal  # or ends.
-    action: Any  # At `ACTION_AT`.
-
     def __init__(self, shapes: Shapes) -> None:
         self._depths = shapes.deepest_nesting + 1
         super().__init__(
             {
+                # From the serialiser. The other ports' times count from it.
                 "step": In(shapes.step),
-                "first": In(1),
-                "last": In(1),
-                "pushes": Out(1),
-                "pops": Out(1),
-                "action": Out(ACTION),
+                "first": In(1),  # At `FLAGS_AT`: the old run is its component's first,
+                "last": In(1),  # or its last.
+                "pushes": Out(1),  # At `FLAGS_AT`: a component of several old runs begins,
+                "pops": Out(1),  # or ends.
+                "action": Out(ACTION),  # At `ACTION_AT`.
             }
         )
 

@@ -3,11 +3,12 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal, signed
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from ....spec.blobs import EDGE_BITS
 from ... import layouts
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 from ...lib.ram import Ram
 from .layouts import Shapes
@@ -20,7 +21,7 @@ def mask_beat(lanes: int) -> data.StructLayout:
     )
 
 
-class RowBuffer(wiring.Component):
+class RowBuffer(Component):
     """Line buffer: pairs each beat of the mask with the one above it.
 
     A blank line follows each frame, to end its blobs.
@@ -28,19 +29,15 @@ class RowBuffer(wiring.Component):
 
     LATENCY = 2 + Ram.LATENCY  # The input register and `row_pair`, then the RAM.
 
-    i: stream.Interface  # The mask.
-    o: stream.Interface  # `LATENCY` clocks later.
-    room: Signal  # The FIFO downstream can take more. A beat is taken on each such clock.
-    geometry: Any  # The frame's size.
-
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = shapes
         super().__init__(
             {
-                "i": In(stream.Signature(mask_beat(shapes.config.lanes))),
-                "o": Out(flow(shapes.row_pair)),
+                "i": In(stream.Signature(mask_beat(shapes.config.lanes))),  # The mask.
+                "o": Out(flow(shapes.row_pair)),  # `LATENCY` clocks later.
+                # The FIFO downstream can take more. A beat is taken on each such clock.
                 "room": In(1),
-                "geometry": In(layouts.geometry(shapes.config)),
+                "geometry": In(layouts.geometry(shapes.config)),  # The frame's size.
             }
         )
 

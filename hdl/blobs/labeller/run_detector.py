@@ -3,28 +3,30 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ....spec.blobs import EDGE_BITS, EDGE_LAG
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 from .layouts import Shapes
 
 
-class RunDetector(wiring.Component):
+class RunDetector(Component):
     """Run-end detector: finds where runs and segments end in each cell.
 
     It looks a few beats ahead, because the edge evidence for a run's end comes some pixels later.
     """
 
-    i: stream.Interface  # Each beat, with the one above it.
-    o: stream.Interface  # Only the beats that need a step.
-
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = shapes
         self._ahead = -(-(EDGE_LAG + 1) // shapes.lanes)
         self.latency = self._ahead + 3  # The window's first beat, `beat`, and the output.
-        super().__init__({"i": In(flow(shapes.row_pair)), "o": Out(flow(shapes.cell_beat))})
+        super().__init__(
+            {
+                "i": In(flow(shapes.row_pair)),  # Each beat, with the one above it.
+                "o": Out(flow(shapes.cell_beat)),  # Only the beats that need a step.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -1,17 +1,15 @@
 """Flags each run that is the first or the last of its component in its line."""
 
-from typing import Any
-
-from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import wiring
+from amaranth.hdl import Cat, Module, Mux
 from amaranth.lib.wiring import In, Out
 
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from ...lib.ram import Ram
 from .layouts import FETCHED_AT, MERGED_AT, Shapes
 
 
-class RunFlags(wiring.Component):
+class RunFlags(Component):
     """Flag RAMs: whether each run is the first or the last of its component in its line.
 
     The new line's flags are written and the old line's read, at the cell in which a run ends.
@@ -23,25 +21,19 @@ class RunFlags(wiring.Component):
     SETTLED = MERGED_AT + 1
     """A step that comes this many clocks after another reads what it wrote."""
 
-    step: Any  # From the serialiser. The other ports' times count from it.
-    first: Signal  # At `FLAGS_AT`: the old run is its component's first,
-    last: Signal  # or its last.
-    parked: Any  # At `FETCHED_AT`: the new runs of a component that joins the segment.
-    fresh: Signal  # At `FETCHED_AT`: the segment has no new runs of its own yet.
-    members: Any  # At `MERGED_AT`: the new runs of the two together.
-    closes: Signal  # At `MERGED_AT`: the component has no more runs in this line.
-
     def __init__(self, shapes: Shapes) -> None:
         self._shapes = shapes
         super().__init__(
             {
+                # From the serialiser. The other ports' times count from it.
                 "step": In(shapes.step),
-                "first": Out(1),
-                "last": Out(1),
+                "first": Out(1),  # At `FLAGS_AT`: the old run is its component's first,
+                "last": Out(1),  # or its last.
+                # At `FETCHED_AT`: the new runs of a component that joins the segment.
                 "parked": In(shapes.members),
-                "fresh": In(1),
-                "members": Out(shapes.members),
-                "closes": In(1),
+                "fresh": In(1),  # At `FETCHED_AT`: the segment has no new runs of its own yet.
+                "members": Out(shapes.members),  # At `MERGED_AT`: the new runs of the two together.
+                "closes": In(1),  # At `MERGED_AT`: the component has no more runs in this line.
             }
         )
 

@@ -5,15 +5,16 @@ from operator import or_
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from .layouts import Shapes
 
 
-class Serialiser(wiring.Component):
+class Serialiser(Component):
     """Serialiser: cuts each beat into steps, and issues one step on each clock.
 
     The stages after it cannot stall, so it inserts idle clocks where they would read a RAM too soon
@@ -22,12 +23,15 @@ class Serialiser(wiring.Component):
     clocks.
     """
 
-    i: stream.Interface  # Beats, with the cells at which to cut them.
-    step: Any  # Registered.
-
     def __init__(self, shapes: Shapes, *, line_gap: int) -> None:
         self._shapes, self._line_gap = shapes, line_gap
-        super().__init__({"i": In(stream.Signature(shapes.cell_beat)), "step": Out(shapes.step)})
+        super().__init__(
+            {
+                # Beats, with the cells at which to cut them.
+                "i": In(stream.Signature(shapes.cell_beat)),
+                "step": Out(shapes.step),  # Registered.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

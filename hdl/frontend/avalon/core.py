@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Any
 
-from amaranth.hdl import Module, ResetInserter, Signal
+from amaranth.hdl import Module, ResetInserter
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
@@ -11,6 +11,7 @@ from ....spec.errors import InputError
 from ....spec.pixels import GREY
 from ...config import CoreConfig
 from ...core import Core
+from ...lib.component import Component
 from ...lib.memory_port import MemoryPort
 from ...lib.register_bank import REGISTER_BUS
 from ...sdram_core import SdramCore
@@ -30,14 +31,9 @@ def host_port(config: CoreConfig) -> MemoryPort:
     )
 
 
-class AvalonCore(wiring.Component):
+class AvalonCore(Component):
     """`core` with Avalon-ST video ports. Its other ports are as in `Core` and `SdramCore`."""
 
-    core_reset: Signal
-    registers: Any
-    irq: Signal
-    din: Any  # Pixels.
-    dout: Any  # Classes, as grey levels.
     memory: Any  # Of a `Core`, whose window starts at `base` here.
     sdram: Any  # Of an `SdramCore`.
 
@@ -51,8 +47,8 @@ class AvalonCore(wiring.Component):
             "core_reset": In(1),
             "registers": In(REGISTER_BUS),
             "irq": Out(1),
-            "din": In(avalon_stream(config.lanes)),
-            "dout": Out(avalon_stream(config.lanes)),
+            "din": In(avalon_stream(config.lanes)),  # Pixels.
+            "dout": Out(avalon_stream(config.lanes)),  # Classes, as grey levels.
         }
         if isinstance(core, SdramCore):
             members["sdram"] = core.signature.members["sdram"]

@@ -8,6 +8,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from ...lib.component import Component
 from ...lib.stream import SkidBuffer
 from ...sdram.chips import Chip
 from ...sdram.controller import SdramController
@@ -20,7 +21,7 @@ def agent_bytes(chip: Chip) -> int:
     return chip.bytes // 2
 
 
-class SharedSdram(wiring.Component):
+class SharedSdram(Component):
     """An SDRAM controller with two Avalon-MM agents, one for a CPU and one for the core.
 
     `cpu` and `model` have no byte in common, so a linker that is given all of the one cannot
@@ -29,10 +30,6 @@ class SharedSdram(wiring.Component):
 
     Addresses count words. When both agents have a request, they take turns, a burst each.
     """
-
-    cpu: Any
-    model: Any
-    sdram: Any
 
     def __init__(self, chip: Chip, clock_mhz: float) -> None:
         self._controller = SdramController(

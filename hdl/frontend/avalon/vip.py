@@ -7,10 +7,11 @@ width and height, high nibble first, and interlacing.
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ...layouts import SIZE
+from ...lib.component import Component
 from ...lib.stream import SkidBuffer
 from ..packets import packet_beat, packets
 
@@ -19,7 +20,7 @@ _PROGRESSIVE, _FIELD_1 = 0b0011, "11--"
 _SIZE_NIBBLES = 8
 
 
-class Decoder(wiring.Component):
+class Decoder(Component):
     """Lets through the pixels of video packets, and keeps the `size` of the last control packet.
 
     A short control packet is passed over, as is every other type. So is the second field of
@@ -29,12 +30,6 @@ class Decoder(wiring.Component):
     could still be queueing when the next control packet changed `size`.
     """
 
-    i: stream.Interface
-    o: stream.Interface
-    size: Any
-    sized: Signal  # A control packet has come.
-    granted: Signal  # The core has taken `size` for the frame.
-
     def __init__(self, lanes: int) -> None:
         self._lanes = lanes
         super().__init__(
@@ -42,8 +37,8 @@ class Decoder(wiring.Component):
                 "i": In(packets(lanes)),
                 "o": Out(packets(lanes)),
                 "size": Out(SIZE),
-                "sized": Out(1),
-                "granted": In(1),
+                "sized": Out(1),  # A control packet has come.
+                "granted": In(1),  # The core has taken `size` for the frame.
             }
         )
 
@@ -86,12 +81,8 @@ class Decoder(wiring.Component):
         return m
 
 
-class Encoder(wiring.Component):
+class Encoder(Component):
     """Puts a control packet and a video header ahead of each packet of pixels."""
-
-    i: stream.Interface
-    o: stream.Interface
-    size: Any
 
     def __init__(self, lanes: int) -> None:
         self._lanes = lanes

@@ -1,27 +1,21 @@
 """Takes what the voter does not need round it."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Mux, ShapeLike, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Module, Mux, ShapeLike, Value
 from amaranth.lib.wiring import In, Out
 
+from ...lib.component import Component
 from ...lib.deep_ram import DeepRam
 from ...lib.pipeline import flow
 
 _PAGE_BITS = 9  # A block of RAM holds at least such a page, so the depth is rounded up for free.
 
 
-class DelayFifo(wiring.Component):
+class DelayFifo(Component):
     """A queue of at least `depth` words, with no checks. What `take` asks for is on `o` `LATENCY`
     clocks later. Several lines in one queue fill blocks of RAM better than a line buffer does.
     """
 
     LATENCY = DeepRam.LATENCY
-
-    i: stream.Interface
-    take: Signal
-    o: Any
 
     def __init__(self, word: ShapeLike, depth: int) -> None:
         self._pages = -(-depth >> _PAGE_BITS)

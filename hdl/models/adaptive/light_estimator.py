@@ -3,13 +3,14 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Const, Module, Mux, Signal, Value, signed
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from ....spec import adaptive as fixed
 from ....spec.frames import MAX_SIZE
 from ... import layouts
 from ...config import CoreConfig
+from ...lib.component import Component
 from ...lib.pipeline import Pipeline, flow, less, stage
 from .arithmetic import magnitude, minus, shift_by
 from .cells import beat_index
@@ -27,18 +28,19 @@ def sampled(m: Module, valid: Any, tag: Any, lanes: int) -> Any:
     return valid & (beat_index(m, valid, tag.line_end, fixed.SAMPLE_SPACING // lanes, "gap") == 0)
 
 
-class StepEstimator(wiring.Component):
+class StepEstimator(Component):
     """`step` covers the samples since `start`, but for those of the last five clocks."""
-
-    start: Signal
-    light_moves: Signal  # A young mask is then more likely light than an object, and has a say.
-    i: stream.Interface
-    step: Any
 
     def __init__(self, config: CoreConfig) -> None:
         self._most = -(-config.max_width // fixed.SAMPLE_SPACING) * MAX_SIZE.height
         super().__init__(
-            {"start": In(1), "light_moves": In(1), "i": In(flow(STEP_SAMPLE)), "step": Out(STEP)}
+            {
+                "start": In(1),
+                # A young mask is then more likely light than an object, and has a say.
+                "light_moves": In(1),
+                "i": In(flow(STEP_SAMPLE)),
+                "step": Out(STEP),
+            }
         )
 
     def elaborate(self, platform: object) -> Module:
@@ -71,24 +73,28 @@ class StepEstimator(wiring.Component):
         return m
 
 
-class GainEstimator(wiring.Component):
+class GainEstimator(Component):
     """Finds the next step that keeps covered background in proportion with that in view.
 
     `gain` covers what has come since `start`, but for the last `latency` clocks.
     """
 
-    start: Signal
-    drift: Signal  # As the last frame left it.
     before: stream.Interface  # The level of each sampled background in view, as it was read,
     after: stream.Interface  # and as it is written.
     covered: Signal  # A pixel is held, or is written as masked.
-    gain: Any
 
     def __init__(self) -> None:
         bits = fixed.STATE["drift"]
         levels = dict.fromkeys(("before", "after"), In(flow(8)))
         flags = dict.fromkeys(("start", "covered"), In(1))
-        super().__init__({**flags, **levels, "drift": In(signed(bits)), "gain": Out(GAIN)})
+        super().__init__(
+            {
+                **flags,
+                **levels,
+                "drift": In(signed(bits)),  # As the last frame left it.
+                "gain": Out(GAIN),
+            }
+        )
         self._m = m = Module()
         reference = Signal(signed(bits + 1), reset_less=True)
         in_view = Signal(bits - 1, reset_less=True)

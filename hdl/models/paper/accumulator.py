@@ -1,29 +1,27 @@
 """The streaming pixel accumulator."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import wiring
+from amaranth.hdl import Module, Mux
 from amaranth.lib.wiring import In, Out
 
 from ....spec.paper import ACCUMULATOR
 from ....spec.pixels import GREY
 from ...layouts import struct
+from ...lib.component import Component
 from ...lib.pipeline import Pipeline, less
 
 
-class Accumulator(wiring.Component):
+class Accumulator(Component):
     """Adds one training sample to a pixel's sum, minimum and maximum."""
-
-    seed: Signal  # This is the first sample: ignore `before`.
-    pixel: Signal
-    before: Any  # The totals so far.
-    after: Any  # With this sample, `latency` clocks later.
 
     def __init__(self) -> None:
         totals = struct(ACCUMULATOR)
         super().__init__(
-            {"seed": In(1), "pixel": In(GREY.bits), "before": In(totals), "after": Out(totals)}
+            {
+                "seed": In(1),  # This is the first sample: ignore `before`.
+                "pixel": In(GREY.bits),
+                "before": In(totals),  # The totals so far.
+                "after": Out(totals),  # With this sample, `latency` clocks later.
+            }
         )
         self._module = m = Module()
         p = Pipeline(m, pixel=self.pixel, min=self.before.min, max=self.before.max)

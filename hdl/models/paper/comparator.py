@@ -1,20 +1,18 @@
 """The per-pixel comparator."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Module, Mux
 from amaranth.lib.wiring import In, Out
 
 from ....spec.frames import PixelClass
 from ....spec.paper import THRESHOLDS
 from ....spec.pixels import GREY
 from ...layouts import struct
+from ...lib.component import Component
 from ...lib.pipeline import Pipeline, less
 from .tables import ENTRIES, look_up
 
 
-class Comparator(wiring.Component):
+class Comparator(Component):
     """Gives a pixel its class, `latency` clocks later.
 
     foreground           if |pixel - centre| > reach
@@ -22,20 +20,14 @@ class Comparator(wiring.Component):
     background           otherwise
     """
 
-    entries: stream.Interface  # Fill the table of inner reaches, before any pixel comes.
-    pixel: Signal
-    thresholds: Any
-    pixel_class: Signal
-    blind: Signal  # No grey level would have been foreground.
-
     def __init__(self) -> None:
         super().__init__(
             {
-                "entries": In(ENTRIES),
+                "entries": In(ENTRIES),  # Fill the table of inner reaches, before any pixel comes.
                 "pixel": In(GREY.bits),
                 "thresholds": In(struct(THRESHOLDS)),
                 "pixel_class": Out(2),
-                "blind": Out(1),
+                "blind": Out(1),  # No grey level would have been foreground.
             }
         )
         self._module = m = Module()

@@ -6,11 +6,12 @@ That leaves the chip's few multiplier blocks to its owner, and takes half the lo
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 
 from ....spec.paper import FRACTION_BITS
 from ....spec.parameters import settings_of
+from ...lib.component import Component
 from ...lib.pipeline import Pipeline, flow, stage
 from ...lib.ram import Ram
 
@@ -30,23 +31,21 @@ def look_up(m: Module, p: Pipeline, entries: Any, column: str, index: Any) -> No
     p.let(Ram.LATENCY, **{column: table.read_data})
 
 
-class Tabulator(wiring.Component):
+class Tabulator(Component):
     """Works out both tables by repeated addition. The settings must be steady."""
 
     LATENCY = 4  # From `start` until `o.valid` rises.
     CLOCKS = 2 * 256 + LATENCY  # Until it falls, and every entry has been given.
 
-    start: Signal  # A pulse.
-    min_range: Signal
-    reach_gain: Signal
-    inner_ratio: Signal
-    o: stream.Interface
-
     def __init__(self) -> None:
         settings = settings_of("paper")
         names = ("min_range", "reach_gain", "inner_ratio")
         super().__init__(
-            {"start": In(1), **{name: In(settings[name].bits) for name in names}, "o": Out(ENTRIES)}
+            {
+                "start": In(1),  # A pulse.
+                **{name: In(settings[name].bits) for name in names},
+                "o": Out(ENTRIES),
+            }
         )
 
     def elaborate(self, platform: object) -> Module:

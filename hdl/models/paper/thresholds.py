@@ -1,9 +1,6 @@
 """The offline threshold computer."""
 
-from typing import Any
-
-from amaranth.hdl import Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.hdl import Module
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -11,29 +8,26 @@ from ....spec.paper import ACCUMULATOR, THRESHOLDS
 from ....spec.parameters import settings_of
 from ....spec.parameters.training import TRAINING_FRAMES
 from ...layouts import struct
+from ...lib.component import Component
 from ...lib.pipeline import Pipeline
 from .tables import ENTRIES, look_up
 
 
-class ThresholdComputer(wiring.Component):
+class ThresholdComputer(Component):
     """Turns a pixel's training totals into its thresholds. Both round half up.
 
     centre = sum / samples
     reach  = min(max(max - min, min_range) * reach_gain, 255)
     """
 
-    training_frames: Signal  # There are 8 << this samples. It must be steady.
-    entries: stream.Interface  # Fill the table of reaches, before any totals come.
-    totals: Any
-    thresholds: Any  # `latency` clocks later.
-
     def __init__(self) -> None:
         super().__init__(
             {
+                # There are 8 << this samples. It must be steady.
                 "training_frames": In(settings_of("paper")["training_frames"].bits),
-                "entries": In(ENTRIES),
+                "entries": In(ENTRIES),  # Fill the table of reaches, before any totals come.
                 "totals": In(struct(ACCUMULATOR)),
-                "thresholds": Out(struct(THRESHOLDS)),
+                "thresholds": Out(struct(THRESHOLDS)),  # `latency` clocks later.
             }
         )
         self._module = m = Module()

@@ -1,13 +1,12 @@
 """The camera's blocks, wired together across their three clock domains."""
 
-from typing import Any
-
 from amaranth.hdl import DomainRenamer, Module
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ... import layouts
 from ...lib.cdc import CdcFifo, synchronised
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from ..config import SystemConfig
 from ..pins import CAMERA_PINS
@@ -27,19 +26,16 @@ CAMERA_CONTROL = wiring.Signature(
 )
 
 
-class Camera(wiring.Component):
+class Camera(Component):
     """An OV7670 interface: set-up, capture, and a FIFO into the core's clock domain."""
-
-    pins: Any
-    control: Any  # See `CAMERA_CONTROL`.
-    o: stream.Interface  # Grey pixels, in frames of the core's size.
 
     def __init__(self, config: SystemConfig) -> None:
         self._config = config
         super().__init__(
             {
                 "pins": Out(CAMERA_PINS),
-                "control": In(CAMERA_CONTROL),
+                "control": In(CAMERA_CONTROL),  # See `CAMERA_CONTROL`.
+                # Grey pixels, in frames of the core's size.
                 "o": Out(stream.Signature(layouts.pixel_beat(1))),
             }
         )

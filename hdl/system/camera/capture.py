@@ -1,18 +1,17 @@
 """Turns a camera's bytes into frames of grey pixels."""
 
-from typing import Any
-
 from amaranth.hdl import Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from ....spec.frames import Size
 from ... import layouts
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from ..pins import PICTURE_PINS
 
 
-class Capture(wiring.Component):
+class Capture(Component):
     """DVP capture: turns the sensor's YUV bytes into a stream of grey pixels.
 
     It decimates by the largest power of two that still covers the frame, and crops to the middle.
@@ -22,21 +21,15 @@ class Capture(wiring.Component):
     core treats it as damaged. The last pixel is held back until VSYNC shows the frame is whole.
     """
 
-    pins: Any
-    enable: Signal  # Capture starts with the next whole frame.
-    o: stream.Interface
-    vsync: Signal  # The pin, registered.
-    lost: Signal  # A frame was cut short. It stays high until `enable` falls.
-
     def __init__(self, sensor: Size, size: Size) -> None:
         self._sensor, self._size = sensor, size
         super().__init__(
             {
                 "pins": Out(PICTURE_PINS),
-                "enable": In(1),
+                "enable": In(1),  # Capture starts with the next whole frame.
                 "o": Out(stream.Signature(layouts.pixel_beat(1))),
-                "vsync": Out(1),
-                "lost": Out(1),
+                "vsync": Out(1),  # The pin, registered.
+                "lost": Out(1),  # A frame was cut short. It stays high until `enable` falls.
             }
         )
 

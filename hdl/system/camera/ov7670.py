@@ -6,9 +6,9 @@ from itertools import count
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from ...lib.component import Component
 from ...lib.timer import every
 from ..config import Sensor, SystemConfig
 from ..pins import SETUP_PINS
@@ -55,11 +55,10 @@ def _settings(xclk_mhz: float, divider: int) -> dict[int, int]:
     }
 
 
-class Ov7670(wiring.Component):
+class Ov7670(Component):
     """The camera's set-up sequence: a state machine that resets the sensor, reads its product ID,
     writes its registers, waits for automatic exposure to settle, and then turns that off."""
 
-    pins: Any
     vsync: Signal  # The sensor's, to count frames by.
     restart: Signal  # Runs the sequence again. Heeded only once `locked` or `absent` is high.
     found: Signal  # The product ID was right.

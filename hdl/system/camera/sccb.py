@@ -1,10 +1,11 @@
 """A host for SCCB, the I2C-like bus of OmniVision's sensors."""
 
 from amaranth.hdl import Cat, Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.wiring import In, Out
 
 from ...lib.cdc import synchronised
+from ...lib.component import Component
 from ...lib.timer import every
 
 _BIT_MHZ = 0.1  # A quarter of what is allowed, for the sake of weak pull-ups.
@@ -13,24 +14,19 @@ TRANSMISSION = data.StructLayout({"phases": data.ArrayLayout(8, 3), "short": 1})
 """Three bytes, or two if `short`. To read a byte, send 0xFF."""
 
 
-class Sccb(wiring.Component):
+class Sccb(Component):
     """An SCCB host, which sends one transmission at a time."""
-
-    i: stream.Interface  # A transmission. `ready` comes once it has been sent.
-    read_data: Signal  # What was on the wire during its last byte.
-    sioc: Signal  # The bus's clock.
-    siod: Signal  # The level on its open-drain data line.
-    siod_low: Signal  # Pulls that line low.
 
     def __init__(self, clock_mhz: float) -> None:
         self._quarter_bit = round(clock_mhz / _BIT_MHZ / 4)
         super().__init__(
             {
+                # A transmission. `ready` comes once it has been sent.
                 "i": In(stream.Signature(TRANSMISSION)),
-                "read_data": Out(8),
-                "sioc": Out(1, init=1),
-                "siod": In(1, init=1),
-                "siod_low": Out(1),
+                "read_data": Out(8),  # What was on the wire during its last byte.
+                "sioc": Out(1, init=1),  # The bus's clock.
+                "siod": In(1, init=1),  # The level on its open-drain data line.
+                "siod_low": Out(1),  # Pulls that line low.
             }
         )
 

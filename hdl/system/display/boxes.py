@@ -3,39 +3,34 @@
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...blobs.finder import BLOB_FLOW
 from ...lib.cdc import CdcFifo
+from ...lib.component import Component
 from .view import View
 
 SHOWN_BOXES = 16
 _CORNERS = ("x0", "y0", "x1", "y1")
 
 
-class Boxes(wiring.Component):
+class Boxes(Component):
     """Box overlay: outlines the first `SHOWN_BOXES` blobs of the last frame."""
 
     LATENCY = 2  # `hits`, and `outline`.
-
-    blobs: stream.Interface  # From the core.
-    finished: Signal  # A pulse that puts the frame's blobs on show.
-    x: Signal  # In domain `video`: a stored pixel's column,
-    y: Signal  # and its row.
-    outline: Signal  # `LATENCY` `video` clocks later: that pixel is on a box.
 
     def __init__(self, view: View) -> None:
         self._view = view
         width, height = view.stored
         super().__init__(
             {
-                "blobs": In(BLOB_FLOW),
-                "finished": In(1),
-                "x": In(range(width)),
-                "y": In(range(height)),
-                "outline": Out(1),
+                "blobs": In(BLOB_FLOW),  # From the core.
+                "finished": In(1),  # A pulse that puts the frame's blobs on show.
+                "x": In(range(width)),  # In domain `video`: a stored pixel's column,
+                "y": In(range(height)),  # and its row.
+                "outline": Out(1),  # `LATENCY` `video` clocks later: that pixel is on a box.
             }
         )
 

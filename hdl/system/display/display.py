@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Signal
-from amaranth.lib import stream, wiring
+from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from ....spec.frames import CLASS_GREYS, Size
@@ -12,6 +12,7 @@ from ... import layouts
 from ...blobs.finder import BLOB_FLOW
 from ...config import VGA
 from ...lib.cdc import two_clock_ram
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 from ..pins import VGA_PINS
 from .boxes import Boxes
@@ -24,25 +25,20 @@ _HSYNC, _VSYNC = range(656, 752), range(490, 492)
 BOX_COLOUR, BORDER_COLOUR = (0, 255, 0), (0, 0, 96)
 
 
-class Display(wiring.Component):
+class Display(Component):
     """VGA controller, with a frame store of classes and an overlay of boxes.
 
     Frames of another size, from a PC or a CPU, are drawn from the top left corner.
     """
 
-    results: stream.Interface  # The core's classes.
-    blobs: stream.Interface  # The core's blobs.
-    finished: Signal  # A pulse after each frame's last blob.
-    pins: Any  # In domain `video`.
-
     def __init__(self, size: Size) -> None:
         self._view = View(size)
         super().__init__(
             {
-                "results": In(flow(layouts.result_beat(1))),
-                "blobs": In(BLOB_FLOW),
-                "finished": In(1),
-                "pins": Out(VGA_PINS),
+                "results": In(flow(layouts.result_beat(1))),  # The core's classes.
+                "blobs": In(BLOB_FLOW),  # The core's blobs.
+                "finished": In(1),  # A pulse after each frame's last blob.
+                "pins": Out(VGA_PINS),  # In domain `video`.
             }
         )
 

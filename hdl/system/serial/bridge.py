@@ -8,6 +8,7 @@ from amaranth.lib.wiring import In, Out
 
 from ....spec.serial import RUN, Operation
 from ... import layouts
+from ...lib.component import Component
 from ...lib.pipeline import stage
 from ...lib.register_bank import REGISTER_BUS
 from ...lib.timer import every
@@ -25,26 +26,23 @@ SESSION = wiring.Signature(
 """A PC's exclusive use of the core, seen from the bridge."""
 
 
-class Bridge(wiring.Component):
+class Bridge(Component):
     """Serial bridge: turns a PC's requests into register accesses and stream beats.
 
     No request waits on the core for long: it ends early, and its reply says how far it got.
     """
 
-    transaction: Any  # From the packet buffer.
-    session: Any  # To the supervisor.
     core: Any  # The core's registers, at addresses below 128.
     system: Any  # The system's registers, from 128.
-    pixels: stream.Interface  # To the core.
-    results: stream.Interface  # From the core. They are sent back run-length coded.
 
     def __init__(self) -> None:
         super().__init__(
             {
-                "transaction": In(TRANSACTION),
-                "session": Out(SESSION),
+                "transaction": In(TRANSACTION),  # From the packet buffer.
+                "session": Out(SESSION),  # To the supervisor.
                 **dict.fromkeys(("core", "system"), Out(REGISTER_BUS)),
-                "pixels": Out(stream.Signature(layouts.pixel_beat(1))),
+                "pixels": Out(stream.Signature(layouts.pixel_beat(1))),  # To the core.
+                # From the core. They are sent back run-length coded.
                 "results": In(stream.Signature(layouts.result_beat(1))),
             }
         )

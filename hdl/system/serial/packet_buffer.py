@@ -10,6 +10,7 @@ from amaranth.utils import exact_log2
 from ....spec import serial
 from ....spec.serial import BUFFER_BYTES, CRC_BYTES, REQUEST_BYTES, Operation
 from ...layouts import struct
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 from ...lib.ram import Ram
 from ...lib.uart import Receiver, Transmitter
@@ -33,19 +34,21 @@ TRANSACTION = wiring.Signature(
 """A request to carry out, seen from the packet buffer."""
 
 
-class PacketBuffer(wiring.Component):
+class PacketBuffer(Component):
     """The UART, SLIP framing, and one block RAM for a request and its reply.
 
     A repeated request is not carried out again: it gets the stored reply. Bytes that arrive during
     a transaction are dropped.
     """
 
-    uart: Any  # The pins.
-    transaction: Any  # To the bridge.
-
     def __init__(self, clocks_per_bit: int) -> None:
         self._clocks_per_bit = clocks_per_bit
-        super().__init__({"uart": Out(UART_PINS), "transaction": Out(TRANSACTION)})
+        super().__init__(
+            {
+                "uart": Out(UART_PINS),  # The pins.
+                "transaction": Out(TRANSACTION),  # To the bridge.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -167,14 +170,13 @@ class PacketBuffer(wiring.Component):
         return header, length, arrived
 
 
-class _RamReader(wiring.Component):
+class _RamReader(Component):
     """Address generator that reads a span of a `Ram`, a byte at a time."""
 
     seek: Signal  # A pulse that begins a span,
     start: Signal  # at this address,
     count: Signal  # of this many bytes.
     step: Signal  # A pulse that moves to the next byte.
-    address: Signal  # To the RAM.
     valid: Signal  # The byte has come from the RAM.
     last: Signal  # It is the span's last.
     exhausted: Signal  # There are no more.
@@ -184,7 +186,7 @@ class _RamReader(wiring.Component):
             {
                 **dict.fromkeys(("seek", "step"), In(1)),
                 **dict.fromkeys(("start", "count"), In(_PLACE_BITS + 1)),
-                "address": Out(_PLACE_BITS + 1),
+                "address": Out(_PLACE_BITS + 1),  # To the RAM.
                 **dict.fromkeys(("valid", "last", "exhausted"), Out(1)),
             }
         )

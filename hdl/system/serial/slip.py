@@ -3,26 +3,29 @@
 from typing import Any
 
 from amaranth.hdl import Module, Mux, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, stream
 from amaranth.lib.crc.catalog import CRC32_ISO_HDLC
 from amaranth.lib.wiring import In, Out
 
 from ....spec.serial import CRC_BYTES, END, ESCAPE, ESCAPED
+from ...lib.component import Component
 from ...lib.pipeline import flow, stage
 
 PACKET_BYTE = data.StructLayout({"byte": 8, "last": 1})
 
 
-class SlipDecoder(wiring.Component):
+class SlipDecoder(Component):
     """SLIP decoder and CRC checker."""
 
-    i: stream.Interface  # From the UART, at least four clocks apart.
-    o: stream.Interface  # A packet's bytes, with its CRC.
-    ended: Signal  # A pulse after the packet.
-    intact: Signal  # With `ended`: the CRC was right.
-
     def __init__(self) -> None:
-        super().__init__({"i": In(flow(8)), "o": Out(flow(8)), "ended": Out(1), "intact": Out(1)})
+        super().__init__(
+            {
+                "i": In(flow(8)),  # From the UART, at least four clocks apart.
+                "o": Out(flow(8)),  # A packet's bytes, with its CRC.
+                "ended": Out(1),  # A pulse after the packet.
+                "intact": Out(1),  # With `ended`: the CRC was right.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -48,14 +51,16 @@ class SlipDecoder(wiring.Component):
         return m
 
 
-class SlipEncoder(wiring.Component):
+class SlipEncoder(Component):
     """SLIP encoder. It adds the CRC, and an END on both sides: the first cuts off any noise."""
 
-    i: stream.Interface  # A packet's bytes.
-    o: stream.Interface  # To the UART.
-
     def __init__(self) -> None:
-        super().__init__({"i": In(stream.Signature(PACKET_BYTE)), "o": Out(stream.Signature(8))})
+        super().__init__(
+            {
+                "i": In(stream.Signature(PACKET_BYTE)),  # A packet's bytes.
+                "o": Out(stream.Signature(8)),  # To the UART.
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
