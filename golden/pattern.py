@@ -10,7 +10,7 @@ from ..spec.frames import Image, Size
 from ..spec.parameters import Parameters
 from ..spec.site import draw_site
 from .core import Core, Result
-from .outlet import crc
+from .output import crc
 
 
 @cache

@@ -5,7 +5,7 @@ import numpy as np
 from ..export import Vectors
 from ..golden.binning import upscale
 from ..golden.core import Core
-from ..golden.outlet import class_counts
+from ..golden.output import class_counts
 from ..hdl.config import CoreConfig
 from ..spec import registers
 from ..spec.fields import pack

@@ -3,7 +3,7 @@
 from enum import IntFlag
 from typing import NamedTuple
 
-from .fields import Fields, pack, unpack
+from .fields import Fields, unpack
 from .frames import MAX_SIZE
 
 
@@ -63,10 +63,6 @@ AREA_FLOOR: Fields = {"area_floor": 16}
 
 def as_queued(blob: Blob) -> Blob:
     return blob._replace(edges=min(max(blob.edges, QUEUED_EDGES[0]), QUEUED_EDGES[-1]))
-
-
-def pack_blob(blob: Blob) -> int:
-    return pack(BLOB, blob._asdict() | {"edges": blob.edges % (1 << BLOB["edges"])})
 
 
 def unpack_blob(word: int) -> Blob:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, Signal
+from amaranth.hdl import Const, Module, Mux, Signal
 
 from .. import layouts
 from .pipeline import stage
@@ -32,3 +32,13 @@ def raster_tag(m: Module, geometry: Any, step: Any) -> Any:
         tag.last.eq(line_end & in_last_row),
     ]
     return tag
+
+
+def beat_index(m: Module, valid: Any, line_end: Any, beats: int, name: str) -> Any:
+    """A beat's place in a group of `beats`, a power of two. Each line starts a new group."""
+    if beats == 1:
+        return Const(0)
+    index = Signal(range(beats), name=name)
+    with m.If(valid):
+        m.d.sync += index.eq(Mux(line_end, 0, index + 1))
+    return index

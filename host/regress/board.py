@@ -6,7 +6,7 @@ from itertools import islice
 
 import numpy as np
 
-from ...golden import outlet, pattern
+from ...golden import output, pattern
 from ...golden.framer import Beats
 from ...spec.errors import CheckError, InputError
 from ...spec.frames import Size
@@ -87,5 +87,5 @@ def _test_pattern(c: Checker) -> None:
         for result, crc in zip(batch, c.link.pattern_crcs(len(batch)), strict=True):
             c.outcome.frames += 1
             c.outcome.classified_frames += result.pass_.classifies
-            same({"last_frame_crc": outlet.crc(result.classes, 1)}, {"last_frame_crc": crc})
+            same({"last_frame_crc": output.crc(result.classes, 1)}, {"last_frame_crc": crc})
             c.on_frame()

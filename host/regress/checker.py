@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...golden import framer, outlet
+from ...golden import framer, output
 from ...golden.core import Core, Result, Snapshot
 from ...golden.framer import Beats
 from ...spec.beats import beats_per_line, unpack_classes
@@ -208,7 +208,7 @@ class Checker:
 
     def _compare_beats(self, expected: Result, received: Received) -> None:
         lanes, size = self.driver.lanes, self.golden.size
-        wanted = outlet.result_beats(expected, lanes)
+        wanted = output.result_beats(expected, lanes)
         if np.array_equal(wanted, received.words):
             return
         columns = beats_per_line(size.width, lanes)

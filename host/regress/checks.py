@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...golden import outlet
+from ...golden import output
 from ...golden.binning import scale_blob
 from ...golden.labeller import label
 from ...spec.binning import grid_area
@@ -33,7 +33,7 @@ def last_frame(c: Checker) -> None:
     for expected, received, _ in c.unsettled[-1:]:
         actual = c.driver.result(received)
         same({n: v for n, v in vars(expected).items() if n != "classes"}, vars(actual))
-        c.compare_registers(outlet.summary(expected, c.driver.lanes))
+        c.compare_registers(output.summary(expected, c.driver.lanes))
         c.driver.write("command", next_blob=1)  # The queue is empty now, and must stay so.
         c.compare_registers({"blobs_waiting": 0})
 

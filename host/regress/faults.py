@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from ...golden import outlet
+from ...golden import output
 from ...golden.core import Core, Snapshot
 from ...golden.framer import Beats, split
 from ...spec.errors import CheckError
@@ -367,7 +367,7 @@ def _damaged_frames_wrap(c: Checker, _: int) -> None:
     runt, batch = _part(c.beats(), 1, first=True, last=True), 3000
     (frame,) = filter(None, split(runt, c.golden.size))
     result = c.golden.process(frame.pixels, damaged=True)
-    expected = np.tile(outlet.result_beats(result, c.driver.lanes), (batch, 1))
+    expected = np.tile(output.result_beats(result, c.driver.lanes), (batch, 1))
     for _ in range((1 << 16) // batch + 1):
         _begin(c, *[runt] * batch)
         same_words("beat", expected, c.link.receive(expected.size).words.reshape(expected.shape))

@@ -10,7 +10,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
 from cocotb.types import LogicArray
 
-from bgseg.golden import framer, outlet
+from bgseg.golden import framer, output
 from bgseg.golden.core import Core
 from bgseg.hdl.sdram.pins import PIN_REGISTERS, Command
 from bgseg.spec.frames import Size
@@ -135,12 +135,12 @@ async def equals_golden_and_gives_no_x(dut):
     frames[8:, 4:13, 3:12] = 220
     for frame in frames:
         result = golden.process(frame)
-        expected = outlet.result_beats(result, lanes).tolist()
+        expected = output.result_beats(result, lanes).tolist()
         cocotb.start_soon(source(dut, framer.Beats.of(frame, lanes)))
         assert await sink(dut, len(expected)) == expected
 
     while await read_register(dut, "frames") < len(frames):
         pass
     found = {name: await read_register(dut, name) for name in REGISTERS}
-    assert found.items() >= outlet.summary(result, lanes).items()
+    assert found.items() >= output.summary(result, lanes).items()
     assert (found["blobs_waiting"], found["blob_area"]) == (1, result.blobs[0].area)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from bgseg.golden import framer, outlet
+from bgseg.golden import framer, output
 from bgseg.golden.core import Core
 from bgseg.golden.framer import Beats
 from bgseg.hdl import core as hdl
@@ -85,9 +85,9 @@ class Pair:
     def check(self, frame):
         driver, expected = self.driver, self.golden.process(frame.pixels, damaged=frame.damaged)
         received = driver.receive_frame()
-        np.testing.assert_array_equal(received.words, outlet.result_beats(expected, self.lanes))
+        np.testing.assert_array_equal(received.words, output.result_beats(expected, self.lanes))
         assert vars(driver.result(received)) | {"classes": 0} == vars(expected) | {"classes": 0}
-        summary = outlet.summary(expected, self.lanes)
+        summary = output.summary(expected, self.lanes)
         assert {name: driver.read(name) for name in summary} == summary
         assert driver.state() == self.golden.state
         return expected

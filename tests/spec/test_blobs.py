@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from bgseg.golden.labeller import label
-from bgseg.spec.blobs import BLOB, Blob, blob_fields, pack_blob, unpack_blob
+from bgseg.spec.blobs import BLOB, Blob, blob_fields, unpack_blob
 from bgseg.spec.frames import MAX_SIZE
+from support.blobs import pack_blob
 
 
 @pytest.mark.parametrize("edges", [0, 1, -1, 4097 * 2160, -4097 * 2160])

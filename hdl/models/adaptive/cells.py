@@ -3,20 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from amaranth.hdl import Const, Module, Mux, Signal
+from amaranth.hdl import Module, Mux, Signal
 
 from ...lib.pipeline import stage
 from .layouts import Layouts
-
-
-def beat_index(m: Module, valid: Any, line_end: Any, beats: int, name: str) -> Any:
-    """A beat's place in a group of `beats`, a power of two. Each line starts a new group."""
-    if beats == 1:
-        return Const(0)
-    index = Signal(range(beats), name=name)
-    with m.If(valid):
-        m.d.sync += index.eq(Mux(line_end, 0, index + 1))
-    return index
 
 
 def over_cell(

@@ -10,9 +10,10 @@ from amaranth.lib.wiring import Out
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, flow, stage
+from ...lib.raster import beat_index
 from ...lib.window import Lagging, Neighbours, beats, forward
 from .arithmetic import latest, saturate
-from .cells import beat_index, over_cell
+from .cells import over_cell
 from .ghosts import JUDGED, examine_outline
 from .layouts import Layouts, fields_of
 from .light_compensator import compensate

@@ -12,8 +12,8 @@ from ... import layouts
 from ...config import CoreConfig
 from ...lib.component import Component
 from ...lib.pipeline import Pipeline, flow, less, stage
+from ...lib.raster import beat_index
 from .arithmetic import magnitude, minus, shift_by
-from .cells import beat_index
 
 STEP_SAMPLE = data.StructLayout({"masked": 1, "steady": 1, "darker": 1, "size": 8, "points": 3})
 STEP = layouts.struct({name: fixed.STATE[name] for name in ("light", "darker", "jumped")})

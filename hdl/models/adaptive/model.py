@@ -10,8 +10,8 @@ from ....spec.zones import Action
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, stage
+from ...lib.raster import beat_index
 from ..base import Model
-from .cells import beat_index
 from .delay_fifo import DelayFifo
 from .examiner import Examiner
 from .frame_constants import frame_constants

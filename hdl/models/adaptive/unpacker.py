@@ -10,8 +10,8 @@ from ....spec.zones import ZONE
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, flow, stage
+from ...lib.raster import beat_index
 from ...lib.window import Lagging, Neighbours, beats, forward
-from .cells import beat_index
 from .layouts import OWN, Layouts, fields_of
 
 

@@ -4,16 +4,17 @@ import numpy as np
 import pytest
 from amaranth.sim import Simulator
 
-from bgseg.golden import outlet, pattern
+from bgseg.golden import output, pattern
 from bgseg.golden.core import Result
 from bgseg.hdl.system.camera.capture import Capture
 from bgseg.hdl.system.display.display import Display
 from bgseg.hdl.system.display.view import View
 from bgseg.hdl.system.pattern import Pattern
 from bgseg.sim import Bench
-from bgseg.spec.blobs import Blob, pack_blob
+from bgseg.spec.blobs import Blob
 from bgseg.spec.frames import Size
 from bgseg.spec.passes import Pass
+from support.blobs import pack_blob
 from support.system import VIDEO_MHZ, expected_screen, screen
 
 
@@ -99,7 +100,7 @@ def test_the_display_thins_a_wide_frame_and_shows_its_first_sixteen_boxes():
             Blob(60 * n + count, n, 65 * n + 30, 98 - n, 1, 0, 0, 0) for n in range(count)
         )
         result = Result(random.integers(0, 4, size.shape, np.uint8), Pass.CLASSIFY, blobs=blobs)
-        bench.source("results").send(outlet.result_beats(result, 1))
+        bench.source("results").send(output.result_beats(result, 1))
         length = 4 * bench.source("blobs").words
         records = b"".join(pack_blob(blob).to_bytes(length, "little") for blob in blobs)
         bench.source("blobs").send(np.frombuffer(records, "<u4").reshape(count, -1))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from bgseg.firmware.sources import sources
-from bgseg.golden import outlet, pattern
+from bgseg.golden import output, pattern
 from bgseg.golden.core import Core
 from bgseg.hdl.config import VGA
 from bgseg.hdl.system import Sensor
@@ -81,7 +81,7 @@ class Live:
         board.wait_for(lambda: not board.register("status")["busy"], 10, step=10)
         assert board.register("damaged_frames") == self.damaged
         assert board.register("last_frame")["pass"] == self.result.pass_
-        assert board.register("last_frame_crc") == outlet.crc(self.result.classes, 1)
+        assert board.register("last_frame_crc") == output.crc(self.result.classes, 1)
         layout = self.golden.format
         size = (layout.trained_bits if saved.state["trained"] else layout.buffer_bits) // 8
         buffer = board.register("status")["buffer"] * board.config.chip.bytes // 2

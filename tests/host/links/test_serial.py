@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bgseg.golden import framer, outlet, pattern
+from bgseg.golden import framer, output, pattern
 from bgseg.golden.core import Core
 from bgseg.host.driver import Driver
 from bgseg.host.links import serial_line
@@ -99,7 +99,7 @@ def test_malformed_frames_and_busy_results_come_through_as_golden_has_them(link)
     link.send(beats)
     for frame in filter(None, framer.split(beats, SIZE)):
         expected = golden.process(frame.pixels, damaged=frame.damaged)
-        assert np.array_equal(driver.receive_frame().words, outlet.result_beats(expected, 1))
+        assert np.array_equal(driver.receive_frame().words, output.result_beats(expected, 1))
     assert not link.unclaimed
 
 
@@ -112,7 +112,7 @@ def test_a_session_that_was_abandoned_in_mid_frame_leaves_no_trace(board, cable)
     core = board.config.core
     with closing(SerialLink(cable.board)) as link:
         expected = [
-            outlet.crc(r.classes, 1) for r in pattern.results(core.parameters, core.size, 8)
+            output.crc(r.classes, 1) for r in pattern.results(core.parameters, core.size, 8)
         ]
         assert link.pattern_crcs(len(expected)) == expected
         Driver(link, PARAMETERS.replace(min_range=99), SIZE)
@@ -227,4 +227,4 @@ def test_the_board_ignores_noise_and_survives_any_intact_request(board):
     ask(60, 1)
     core = board.config.core
     *_, result = pattern.results(core.parameters, core.size, 3)
-    assert ask(61, 3, *[130] * 11)[-4:] == outlet.crc(result.classes, 1).to_bytes(4, "little")
+    assert ask(61, 3, *[130] * 11)[-4:] == output.crc(result.classes, 1).to_bytes(4, "little")
