@@ -230,8 +230,13 @@ private:
 };
 
 // The chip as a controller sees it: through the FPGA's one pin register each way.
+//
+// Verilog that has those registers itself has one more input, `dq__ie`, with which the bench puts
+// `dq__i` on the real, bidirectional pins. While that is low, `dq__oe` says who else drives them.
 class SdramBoard final : public Memory {
+    Design &design;
     Port clk_en, cs, ras, cas, we, ba, a, dqm, dq_o, dq_oe, dq_i;
+    const Port *dq_ie;
     SdramPins outgoing;
     uint32_t incoming = 0;
 
@@ -240,17 +245,30 @@ public:
 
     SdramBoard(const Interface &pins, const Datasheet &sheet, uint64_t seed)
         : Memory(sheet.banks * sheet.rows * sheet.columns * sheet.data_width / 8, seed),
-          clk_en(pins["clk_en"]), cs(pins["cs"]), ras(pins["ras"]), cas(pins["cas"]),
-          we(pins["we"]), ba(pins["ba"]), a(pins["a"]), dqm(pins["dqm"]), dq_o(pins["dq__o"]),
-          dq_oe(pins["dq__oe"]), dq_i(pins["dq__i"]), chip(sheet, *this) {
+          design(pins.design), clk_en(pins["clk_en"]), cs(pins["cs"]), ras(pins["ras"]),
+          cas(pins["cas"]), we(pins["we"]), ba(pins["ba"]), a(pins["a"]), dqm(pins["dqm"]),
+          dq_o(pins["dq__o"]), dq_oe(pins["dq__oe"]), dq_i(pins["dq__i"]),
+          dq_ie(pins.find("dq__ie")), chip(sheet, *this) {
         if (dq_i.width != sheet.data_width)
             fail("the design has %u data pins and the chip %d", dq_i.width, int(sheet.data_width));
     }
 
-    void drive(uint64_t) override { *dq_i = incoming; }
+    void drive(uint64_t cycle) override {
+        if (dq_ie) {
+            **dq_ie = 0;
+            design.settle();
+            incoming = chip.edge(cycle, levels());
+            **dq_ie = !*dq_oe;
+        }
+        *dq_i = incoming;
+    }
 
     void sample(uint64_t cycle) override {
+        if (dq_ie) return;
         incoming = chip.edge(cycle, outgoing);
-        outgoing = {*clk_en, *cs, *ras, *cas, *we, *ba, *a, *dqm, *dq_o, *dq_oe};
+        outgoing = levels();
     }
+
+private:
+    SdramPins levels() const { return {*clk_en, *cs, *ras, *cas, *we, *ba, *a, *dqm, *dq_o, *dq_oe}; }
 };
