@@ -29,14 +29,15 @@ class Frame(NamedTuple):
     damaged: bool
 
 
-def split(beats: Beats, size: Size) -> Iterator[Frame | None]:
+def split(beats: Beats, size: Size, blank: int | None = None) -> Iterator[Frame | None]:
     """Each frame, padded with blank pixels or cut to size; or None for one that has no start.
 
     A packet ends with `last` or just before `first`. The end of `beats` ends one too.
     """
     lanes = beats.pixels.shape[1]
     length = beats_per_frame(size, lanes)
-    blank = format_of(unpack_pixels(beats.pixels)).blank
+    if blank is None:
+        blank = format_of(unpack_pixels(beats.pixels)).blank
     starts = np.flatnonzero(beats.first | np.append(True, beats.last[:-1]))
     for start, end in zip(starts, [*starts[1:], len(beats.pixels)], strict=True):
         if not beats.first[start]:
