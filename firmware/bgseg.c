@@ -1,7 +1,5 @@
 #include "bgseg.h"
 
-#include "sys/alt_irq.h"
-
 /* Reads of `status` before giving up on a frame. Each takes 7 clocks or more: 0.28 s at 100 MHz. */
 #ifndef BGSEG_PATIENCE
 #define BGSEG_PATIENCE 4000000u
@@ -84,9 +82,7 @@ enum bgseg_status bgseg_init(struct bgseg *core, const char *name, uintptr_t bas
     bgseg_watch(core, 0, NULL, NULL);
     /* An earlier program may have taken some of this frame's blobs. */
     core->frame_read = core->frame_spent = BGSEG_READ(core, FRAMES);
-    /* Registering fails on a Nios V/c, which has no interrupts. */
-    core->has_interrupt =
-        irq >= 0 && alt_ic_isr_register(controller, irq, collect_events, core, NULL) == 0;
+    core->has_interrupt = irq >= 0 && BGSEG_PORT_CONNECT(controller, irq, collect_events, core);
     return core->status = BGSEG_OK;
 }
 
@@ -94,23 +90,23 @@ enum bgseg_status bgseg_init(struct bgseg *core, const char *name, uintptr_t bas
 
 void bgseg_watch(struct bgseg *core, uint32_t events, bgseg_handler *handler, void *context)
 {
-    alt_irq_context interrupts = alt_irq_disable_all();
+    bgseg_port_state interrupts = BGSEG_PORT_LOCK();
     core->handler = handler;
     core->context = context;
     core->events &= events;
     BGSEG_WRITE(core, EVENTS, events & ~BGSEG_READ(core, INTERRUPT_ENABLE)); /* These are stale. */
     BGSEG_WRITE(core, INTERRUPT_ENABLE, events);
-    alt_irq_enable_all(interrupts);
+    BGSEG_PORT_UNLOCK(interrupts);
 }
 
 uint32_t bgseg_take_events(struct bgseg *core)
 {
     if (!core->has_interrupt)
         collect_events(core);
-    alt_irq_context interrupts = alt_irq_disable_all();
+    bgseg_port_state interrupts = BGSEG_PORT_LOCK();
     uint32_t events = core->events;
     core->events = 0;
-    alt_irq_enable_all(interrupts);
+    BGSEG_PORT_UNLOCK(interrupts);
     return events;
 }
 
@@ -122,7 +118,7 @@ enum bgseg_status bgseg_configure(struct bgseg *core, const struct bgseg_setting
         return BGSEG_WRONG_MODEL;
 #define CHECK(member, reg) if (settings->member > reg##_MSK) return BGSEG_BAD_SETTING;
     BGSEG_FOR_EACH_SETTING(CHECK)
-#define PUT(member, reg) IOWR(core->base, reg##_REG, settings->member);
+#define PUT(member, reg) BGSEG_PORT_WRITE(core->base, reg##_REG, settings->member);
     BGSEG_FOR_EACH_SETTING(PUT)
     return BGSEG_OK;
 }
@@ -130,7 +126,7 @@ enum bgseg_status bgseg_configure(struct bgseg *core, const struct bgseg_setting
 void bgseg_get_settings(struct bgseg *core, struct bgseg_settings *settings)
 {
     settings->model = BGSEG_READ_FIELD(core, BUILD, MODEL);
-#define GET(member, reg) settings->member = IORD(core->base, reg##_REG);
+#define GET(member, reg) settings->member = BGSEG_PORT_READ(core->base, reg##_REG);
     BGSEG_FOR_EACH_SETTING(GET)
 }
 
@@ -204,14 +200,14 @@ uint32_t bgseg_window_bytes(struct bgseg *core, uint32_t width, uint32_t height)
 /* Writes two neighbouring registers so that no frame sees one without the other. */
 static enum bgseg_status set_pair(struct bgseg *core, int reg, uint32_t first, uint32_t second)
 {
-    if ((uint32_t)IORD(core->base, reg) == first && (uint32_t)IORD(core->base, reg + 1) == second)
+    if (BGSEG_PORT_READ(core->base, reg) == first && BGSEG_PORT_READ(core->base, reg + 1) == second)
         return BGSEG_OK;
     uint32_t running = BGSEG_READ(core, RUN);
     enum bgseg_status status = bgseg_stop(core);
     if (status != BGSEG_OK)
         return status;
-    IOWR(core->base, reg, first);
-    IOWR(core->base, reg + 1, second);
+    BGSEG_PORT_WRITE(core->base, reg, first);
+    BGSEG_PORT_WRITE(core->base, reg + 1, second);
     status = bgseg_stop(core); /* It is busy while it checks them. */
     BGSEG_WRITE(core, RUN, running);
     return status;

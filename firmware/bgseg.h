@@ -1,4 +1,4 @@
-/* The HAL driver of the bgseg core, for Nios II and Nios V.
+/* The driver of the bgseg core, for Nios II, Nios V or any other CPU: see bgseg_port.h.
  * Use each core from one thread. Its interrupt handler may call none of these. */
 #ifndef BGSEG_H
 #define BGSEG_H
@@ -7,8 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "bgseg_port.h"
 #include "bgseg_regs.h"
-#include "io.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -51,7 +51,7 @@ struct bgseg {
     uint32_t frame_read, frame_spent;
 };
 
-/* The HAL calls these for each core, before main. */
+/* Intel's HAL calls these for each core, before main. Without it, call bgseg_init yourself. */
 #define BGSEG_INSTANCE(name, device) static struct bgseg device
 #define BGSEG_INIT(name, device) \
     bgseg_init(&device, name##_NAME, name##_BASE, name##_IRQ_INTERRUPT_CONTROLLER_ID, name##_IRQ)
@@ -65,11 +65,11 @@ enum bgseg_status bgseg_init(struct bgseg *core, const char *name, uintptr_t bas
 struct bgseg *bgseg_open(const char *name);
 
 /* Any register, by name: BGSEG_READ(core, FRAMES), BGSEG_READ_FIELD(core, STATUS, TRAINED). */
-#define BGSEG_READ(core, reg) ((uint32_t)IORD((core)->base, BGSEG_##reg##_REG))
-#define BGSEG_WRITE(core, reg, value) IOWR((core)->base, BGSEG_##reg##_REG, (value))
+#define BGSEG_READ(core, reg) BGSEG_PORT_READ((core)->base, BGSEG_##reg##_REG)
+#define BGSEG_WRITE(core, reg, value) BGSEG_PORT_WRITE((core)->base, BGSEG_##reg##_REG, (value))
 #define BGSEG_FIELD(word, field) (((word) & BGSEG_##field##_MSK) >> BGSEG_##field##_OFST)
 #define BGSEG_READ_FIELD(core, reg, field) \
-    BGSEG_FIELD((uint32_t)IORD((core)->base, BGSEG_##reg##_REG), reg##_##field)
+    BGSEG_FIELD(BGSEG_PORT_READ((core)->base, BGSEG_##reg##_REG), reg##_##field)
 
 /* Control. What is refused changes nothing. */
 

@@ -77,7 +77,7 @@ static struct header header_of(struct bgseg *core)
     header.width = BGSEG_READ(core, WIDTH);
     header.height = BGSEG_READ(core, HEIGHT);
     for (uint32_t i = 0; i < BGSEG_STATE_WORDS; i++)
-        header.state[i] = IORD(core->base, BGSEG_STATE_0_REG + i);
+        header.state[i] = BGSEG_PORT_READ(core->base, BGSEG_STATE_0_REG + i);
     return header;
 }
 
@@ -122,7 +122,7 @@ static enum bgseg_status restore(struct bgseg *core, struct stream *stream)
         return status;
     }
     for (uint32_t i = 0; i < BGSEG_STATE_WORDS; i++)
-        IOWR(core->base, BGSEG_STATE_0_REG + i, saved.state[i]);
+        BGSEG_PORT_WRITE(core->base, BGSEG_STATE_0_REG + i, saved.state[i]);
     return BGSEG_OK;
 }
 

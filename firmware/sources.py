@@ -22,7 +22,7 @@ def sources(parameters: Parameters, size: Size | None = None) -> Sources:
     """The driver is the same for every build, and serves any number of cores."""
     return Sources(
         registers={"bgseg_regs.h": register_header()},
-        driver_headers=_read("bgseg.h", "bgseg_internal.h"),
+        driver_headers=_read("bgseg.h", "bgseg_internal.h", "bgseg_port.h"),
         driver_sources=_read("bgseg.c", "bgseg_model.c", "bgseg_migrate.c"),
         application=_read("surveillance.c", "terminal.c", "terminal.h", "tracker.c", "tracker.h")
         | {"bgseg_config.h": config_header(parameters, size)},
