@@ -12,6 +12,7 @@ class Design:
     board: Board
     system: SystemConfig
     pll: Pll
+    program: bytes | None = None  # For the RISC-V CPU, if that is the system's.
 
     def signed(self, signature: int) -> "Design":
         return replace(self, system=replace(self.system, signature=signature))
@@ -31,4 +32,5 @@ class Design:
     def clocks_mhz(self) -> dict[str, float]:
         """The clocks in use, the core's first. The camera's PCLK is at most the video clock."""
         used = {"video": self.system.has_camera or self.system.vga, "camera": self.has_camera}
-        return {"core": self.pll.core_mhz} | {n: self.pll.video_mhz for n in used if used[n]}
+        clocks = {"core": self.pll.core_mhz} | {n: self.pll.video_mhz for n in used if used[n]}
+        return clocks | ({"cpu": self.pll.cpu_mhz} if self.program else {})

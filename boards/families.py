@@ -12,6 +12,7 @@ class PllLimits(NamedTuple):
     detector: tuple[float, float]  # The reference, after its divider.
     vco: tuple[float, float]
     most_count: int  # Of any divider, and of the multiplier.
+    cpu_is_feedback: bool = False  # For want of outputs. Its divider is then a factor of the loop's.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +82,7 @@ ECP5 = Family(
     ),
     example="LFE5U-85F-6BG381C",
     # The counters go to 128, but so does the one that holds a divider plus its phase shift.
-    pll=PllLimits(detector=(10, 400), vco=(400, 800), most_count=64),
+    pll=PllLimits(detector=(10, 400), vco=(400, 800), most_count=64, cpu_is_feedback=True),
     pin_delay=(2.2, 5.3),
     block="DP16KD",
     block_counts={"12": 32, "25": 56, "45": 108, "85": 208},

@@ -22,6 +22,7 @@ from amaranth.lib.cdc import FFSynchronizer
 
 from ..hdl.lib.verilog import to_verilog
 from ..hdl.system import System
+from ..hdl.system.riscv import RiscvComputer, picorv32_verilog
 from .design import Design
 
 _FIRST_DQM_ADDRESS = 11
@@ -34,6 +35,7 @@ class Clocks(NamedTuple):
     core: Signal
     sdram: Signal
     video: Signal
+    cpu: Signal  # Only with the RISC-V CPU.
 
 
 class Top(wiring.Component, ABC):
@@ -59,11 +61,13 @@ class Top(wiring.Component, ABC):
         return buffer
 
     def attach_cpu(self, m: Module, system: System) -> None:
+        """The vendor's own."""
         raise NotImplementedError
 
     def verilog(self) -> str:
         """Without the lines that zero each word of a deep memory: block RAM starts at zero."""
-        return _MANY_ZEROS.sub("", to_verilog(self, "top"))
+        cpu = picorv32_verilog() if self.design.program else ""
+        return cpu + _MANY_ZEROS.sub("", to_verilog(self, "top"))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -82,7 +86,10 @@ class Top(wiring.Component, ABC):
             self._camera(m, system.camera)
         if self.design.system.vga:
             self._vga(m, system.vga)
-        if self.design.system.cpu:
+        if self.design.program:
+            m.submodules.riscv = riscv = RiscvComputer(self.design.program)
+            wiring.connect(m, riscv.bus, system.registers)
+        elif self.design.system.cpu:
             self.attach_cpu(m, system)
         return m
 
@@ -91,7 +98,10 @@ class Top(wiring.Component, ABC):
         locked = Signal()
         m.submodules.pll = self.pll(self._buffer(m, "clock").i, clocks, locked)
         m.domains.camera = ClockDomain(reset_less=True)
-        for domain, clock in (("sync", clocks.core), ("video", clocks.video)):
+        domains = {"sync": clocks.core, "video": clocks.video}
+        if self.design.program:
+            domains["cpu"] = clocks.cpu
+        for domain, clock in domains.items():
             m.domains += ClockDomain(domain)
             m.d.comb += ClockSignal(domain).eq(clock)
             m.submodules[f"{domain}_reset"] = FFSynchronizer(

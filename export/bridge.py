@@ -1,6 +1,6 @@
 """A Platform Designer bridge to the registers and interrupt of a core outside the CPU's system."""
 
-from ..hdl.lib.register_bank import REGISTER_BUS
+from ..hdl.system.cpu_registers import CPU_BUS
 from . import interfaces
 from .driver import Firmware, firmware_files
 from .files import Files
@@ -13,11 +13,11 @@ def bridge_files(name: str, firmware: Firmware) -> Files:
     """The component `name`, with the driver and the application.
 
     Connect `clock`, `reset`, `registers` and `irq`, and export the conduit `core`. Its roles are
-    `irq` and the members of `REGISTER_BUS`, and the core must share the component's clock.
+    `irq` and the members of `CPU_BUS`, and the core must share the component's clock.
     """
     check_name(name)
-    inside = interfaces.registers_and_irq()
-    outside = [*interfaces.ports_of("core", REGISTER_BUS), Port("core_irq", "irq", "input", 1)]
+    inside = interfaces.registers_and_irq(CPU_BUS)
+    outside = [*interfaces.ports_of("core", CPU_BUS), Port("core_irq", "irq", "input", 1)]
     context = {
         "name": name,
         "title": "Background segmentation, outside the system",

@@ -76,8 +76,8 @@ def _reset(name: str, inner: str, edges: str) -> Interface:
     return Interface(name, "reset end", [Port(name, "reset", "input", 1, inner)], properties)
 
 
-def registers_and_irq() -> list[Interface]:
-    bus = ports_of("registers", REGISTER_BUS.flip())
+def registers_and_irq(signature: wiring.Signature = REGISTER_BUS) -> list[Interface]:
+    bus = ports_of("registers", signature.flip())
     sender = {**_CLOCKED, "associatedAddressablePoint": "registers"}
     return [
         Interface("registers", "avalon end", bus, {**_AGENT, "maximumPendingReadTransactions": 0}),

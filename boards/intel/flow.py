@@ -4,6 +4,7 @@ import shlex
 import subprocess
 from pathlib import Path
 
+from ...hdl.system.riscv import REGISTER_FILE_BLOCKS
 from ...spec.errors import InputError
 from ..design import Design
 from ..flow import LOG, PRODUCTS, Flow, Outcome, Project
@@ -32,6 +33,7 @@ class IntelFlow(Flow):
         board, computer = self.design.board, self._computer
         verilog = IntelTop(self.design.signed(signature)).verilog()
         for_cpu = computer.memory_blocks(board.family) if computer else 0
+        for_cpu += REGISTER_FILE_BLOCKS if self.design.program else 0  # Its RAM is in the Verilog.
         verilog, for_system = fit(verilog, board.family, board.memory_blocks - for_cpu)
         needed = for_cpu + for_system
         if needed > board.memory_blocks:

@@ -25,7 +25,9 @@ class IntelTop(Top):
             (pll.core_divider, 0),
             (pll.core_divider, pll.sdram_phase_ps),
             (pll.video_divider, 0),
+            *([(pll.cpu_divider, 0)] if pll.cpu_divider else []),
         )
+        used = Cat(clocks[: len(outputs)])
         settings: dict[str, Any] = {}
         if self.design.board.family is CYCLONE_V:
             for n, (divider, phase) in enumerate(outputs):
@@ -45,7 +47,7 @@ class IntelTop(Top):
                 i_refclk=reference,
                 i_rst=0,
                 i_fbclk=0,
-                o_outclk=Cat(*clocks),
+                o_outclk=used,
                 o_locked=locked,
                 **settings,
             )
@@ -68,7 +70,7 @@ class IntelTop(Top):
             p_port_inclk0="PORT_USED",
             p_port_locked="PORT_USED",
             i_inclk=Cat(reference, 0),
-            o_clk=Cat(*clocks, Signal(2, name="spare_clocks")),
+            o_clk=Cat(used, Signal(5 - len(used), name="spare_clocks")),
             o_locked=locked,
             **settings,
         )

@@ -102,7 +102,7 @@ class LatticeFlow(Flow):
         clocks: dict[str, _Timing] = {}
         for net, fmax in report["fmax"].items():
             wire = net.rpartition(".")[2]  # nextpnr picks a name from any level of the design.
-            clock = next((name for name in ("camera", "video") if name in wire), "core")
+            clock = next((name for name in ("camera", "video", "cpu") if name in wire), "core")
             timing = _Timing(round(fmax["achieved"], 2), _critical_path(report, net))
             clocks[clock] = min(timing, clocks.get(clock, timing))
         return clocks

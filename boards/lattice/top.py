@@ -20,10 +20,11 @@ class _AnyEcp5(LatticePlatform):
 class LatticeTop(Top):
     def pll(self, reference: Value, clocks: Clocks, locked: Signal) -> Instance:
         pll = self.design.pll
-        feedback = Signal()
+        feedback = clocks.cpu if pll.cpu_divider else Signal(name="feedback")
+        feedback_divider = pll.cpu_divider or pll.multiplier
         lag = -pll.lead_steps % (pll.core_divider * PHASE_STEPS)
         outputs = {
-            "CLKOP": (feedback, pll.multiplier, 0),
+            "CLKOP": (feedback, feedback_divider, 0),
             "CLKOS": (clocks.core, pll.core_divider, 0),
             "CLKOS2": (clocks.sdram, pll.core_divider, lag),
             "CLKOS3": (clocks.video, pll.video_divider, 0),
@@ -44,7 +45,7 @@ class LatticeTop(Top):
             a_MFG_ENABLE_FILTEROPAMP="1",
             a_MFG_GMCREF_SEL="2",
             p_CLKI_DIV=pll.pre_divider,
-            p_CLKFB_DIV=1,
+            p_CLKFB_DIV=pll.multiplier // feedback_divider,
             p_FEEDBK_PATH="CLKOP",
             i_CLKI=reference,
             i_CLKFB=feedback,

@@ -32,7 +32,7 @@ LEDS = data.StructLayout(
         "trained": 1,  # The core has a model.
         "camera": 1,  # A camera has answered.
         "foreground": 1,  # The last frame had some.
-        "host": 1,  # A PC controls the core, over the serial port.
+        "alarm_or_host": 1,  # The CPU has an alarm, or a PC has taken the core from it.
         "lost": 1,  # A camera frame was damaged or dropped since the last restart.
     }
 )

@@ -15,11 +15,12 @@ from ..lib.bus_arbiter import Arbiter
 from ..lib.cdc import synchronised
 from ..lib.component import Component
 from ..lib.pipeline import stage
-from ..lib.register_bank import REGISTER_BUS, RegisterBank
+from ..lib.register_bank import RegisterBank
 from ..sdram.pins import SdramPins
 from ..sdram_core import SdramCore
 from .camera.camera import Camera
 from .config import SystemConfig
+from .cpu_registers import CPU_BUS, CpuRegisters
 from .display.display import Display
 from .pattern import Pattern
 from .pins import CAMERA_PINS, LEDS, UART_PINS, VGA_PINS
@@ -49,8 +50,8 @@ class System(Component):
     is high while pressed, and may bounce. `leds` are high when lit. `uart.rx` and `camera.siod`
     need pull-ups.
 
-    `vga` exists if `config.vga`, and `uart` if `config.baud`. `registers` and `irq` are the core's,
-    and exist if `config.cpu`.
+    `vga` exists if `config.vga`, and `uart` if `config.baud`. `registers`, for a CPU, and the
+    core's `irq` exist if `config.cpu`.
     """
 
     def __init__(self, config: SystemConfig) -> None:
@@ -63,7 +64,7 @@ class System(Component):
                 "leds": Out(LEDS),
                 **({"uart": Out(UART_PINS)} if config.baud else {}),
                 **({"vga": Out(VGA_PINS)} if config.vga else {}),
-                **({"registers": In(REGISTER_BUS), "irq": Out(1)} if config.cpu else {}),
+                **({"registers": In(CPU_BUS), "irq": Out(1)} if config.cpu else {}),
             }
         )
 
@@ -77,6 +78,7 @@ class System(Component):
         m.submodules.pattern = pattern = Pattern(config.core.size)
         m.submodules.source_mux = source_mux = SourceMux()
         m.submodules.arbiter = arbiter = Arbiter(hosts=2 + config.cpu)
+        cpu = CpuRegisters() if config.cpu else None
 
         for one, other in (
             # Pins.
@@ -112,17 +114,23 @@ class System(Component):
             wiring.connect(m, bridge.pixels, source_mux.host)
             wiring.connect(m, source_mux.to_host, bridge.results)
             self._system_registers(m, bridge.system, supervisor)
+            if cpu:
+                wiring.connect(m, cpu.text, packet_buffer.text)
+        elif cpu:
+            m.d.comb += cpu.text.ready.eq(1)
         if config.vga:
             m.submodules.display = display = Display(config.core.size)
             wiring.connect(m, source_mux.shown, display.results)
             wiring.connect(m, core.blobs, display.blobs)
             wiring.connect(m, display.pins, wiring.flipped(self.vga))
             m.d.comb += display.finished.eq(supervisor.finished)
-        if config.cpu:
-            wiring.connect(m, wiring.flipped(self.registers), arbiter.hosts[2])
+        if cpu:
+            m.submodules.cpu_registers = cpu
+            wiring.connect(m, wiring.flipped(self.registers), cpu.bus)
+            wiring.connect(m, cpu.core, arbiter.hosts[2])
             m.d.comb += [self.irq.eq(core.irq), arbiter.barred[2].eq(supervisor.session.open)]
-            m.d.sync += supervisor.disturbed.eq(_disturbs(m, self.registers))
-        self._drive_leds(m, supervisor, source_mux.shown)
+            m.d.sync += supervisor.disturbed.eq(_disturbs(m, cpu.core))
+        self._drive_leds(m, supervisor, source_mux.shown, cpu.alarm if cpu else 0)
         return m
 
     def _system_registers(self, m: Module, bus: Any, supervisor: Supervisor) -> None:
@@ -143,7 +151,7 @@ class System(Component):
             bank.slow_done.eq(supervisor.pattern_served),
         ]
 
-    def _drive_leds(self, m: Module, supervisor: Supervisor, shown: Any) -> None:
+    def _drive_leds(self, m: Module, supervisor: Supervisor, shown: Any, alarm: Any) -> None:
         leds = self.leds
         frames = Signal(5)
         seen = Signal()
@@ -157,7 +165,7 @@ class System(Component):
             leds.heartbeat.eq(frames[-1]),
             leds.trained.eq(supervisor.sequencer.trained),
             leds.camera.eq(supervisor.camera.found),
-            leds.host.eq(supervisor.session.open),
+            leds.alarm_or_host.eq(alarm | supervisor.session.open),
             leds.lost.eq(supervisor.camera.lost),
         ]
 

@@ -47,6 +47,7 @@ class PacketBuffer(Component):
             {
                 "uart": Out(UART_PINS),  # The pins.
                 "transaction": Out(TRANSACTION),  # To the bridge.
+                "text": In(stream.Signature(8)),  # Sent as it is, while no PC has the core.
             }
         )
 
@@ -149,7 +150,14 @@ class PacketBuffer(Component):
         m.submodules.transmitter = transmitter = Transmitter(self._clocks_per_bit)
         m.d.comb += [receiver.rx.eq(self.uart.rx), self.uart.tx.eq(transmitter.tx)]
         wiring.connect(m, receiver.o, decoder.i)
-        wiring.connect(m, encoder.o, transmitter.i)
+        # The encoder always has a packet's next byte before the transmitter wants it.
+        free = stage(m, ~self.transaction.open) & ~encoder.o.valid
+        m.d.comb += [
+            transmitter.i.valid.eq(encoder.o.valid | self.text.valid & free),
+            transmitter.i.payload.eq(Mux(encoder.o.valid, encoder.o.payload, self.text.payload)),
+            encoder.o.ready.eq(transmitter.i.ready),
+            self.text.ready.eq(transmitter.i.ready & free),
+        ]
         return decoder, encoder.i
 
     def _listen(self, m: Module, incoming: SlipDecoder, listening: Signal) -> tuple[Any, Any, Any]:

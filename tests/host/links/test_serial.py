@@ -117,11 +117,11 @@ def test_a_session_that_was_abandoned_in_mid_frame_leaves_no_trace(board, cable)
         assert link.pattern_crcs(len(expected)) == expected
         Driver(link, PARAMETERS.replace(min_range=99), SIZE)
         with cable.lock:
-            assert "host" in board.leds
+            assert "alarm_or_host" in board.leds
     with cable.lock:
         board.set_clock("video", 25)
         board.wait_for(lambda: "passed" in board.leds, 30)
-        assert "host" not in board.leds
+        assert "alarm_or_host" not in board.leds
 
 
 def test_the_cpu_waits_while_a_pc_has_the_core(board, cable, link):
