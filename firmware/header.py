@@ -20,6 +20,7 @@ from ..spec.parameters.objects import needs_size
 from ..spec.passes import Pass
 from ..spec.registers import REGISTERS, Field
 from ..spec.site import draw_site
+from ..spec.system import CPU_REGISTERS, SYSTEM_BASE
 from ..spec.zones import ZONE_WORDS, zone_words
 
 
@@ -61,7 +62,9 @@ def register_header() -> str:
     )
 
 
-def config_header(parameters: Parameters, size: Size | None = None) -> str:
+def config_header(
+    parameters: Parameters, size: Size | None = None, *, on_board: bool = False
+) -> str:
     """bgseg_config.h. Without a size, the application keeps the one that the core has."""
     parameters = parameters.for_size(size) if size else parameters
     if not size and needs_size(parameters):
@@ -72,7 +75,10 @@ def config_header(parameters: Parameters, size: Size | None = None) -> str:
         tables["watched"] = "uint8_t", np.packbits(site.watched, bitorder="little").tolist()
     if site.drawn.any():
         tables["drawn"] = "uint32_t", zone_words(site.drawn).tolist()
-    return _render("bgseg_config.h", parameters=parameters, site=site, tables=tables, size=size)
+    board = {SYSTEM_BASE + r.address: r for r in CPU_REGISTERS.values() if on_board}
+    return _render(
+        "bgseg_config.h", parameters=parameters, site=site, tables=tables, size=size, board=board
+    )
 
 
 def register_page() -> str:

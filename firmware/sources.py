@@ -18,14 +18,18 @@ class Sources(NamedTuple):
     application: Files  # Sources and headers, with `main`. It needs the driver in its BSP.
 
 
-def sources(parameters: Parameters, size: Size | None = None) -> Sources:
-    """The driver is the same for every build, and serves any number of cores."""
+def sources(parameters: Parameters, size: Size | None = None, *, on_board: bool = False) -> Sources:
+    """The driver is the same for every build, and serves any number of cores.
+
+    `on_board`, the application also has the LED and the screen of a board's system.
+    """
     return Sources(
         registers={"bgseg_regs.h": register_header()},
         driver_headers=_read("bgseg.h", "bgseg_internal.h", "bgseg_port.h"),
         driver_sources=_read("bgseg.c", "bgseg_model.c", "bgseg_migrate.c"),
-        application=_read("surveillance.c", "terminal.c", "terminal.h", "tracker.c", "tracker.h")
-        | {"bgseg_config.h": config_header(parameters, size)},
+        application=_read("surveillance.c", "tracker.c", "tracker.h")
+        | _read("terminal.c", "terminal.h", "terminal_jtag.c")
+        | {"bgseg_config.h": config_header(parameters, size, on_board=on_board)},
     )
 
 

@@ -64,6 +64,23 @@ static void write_zones(struct bgseg *core)
     watch.claimed_rows = tracks.claimed_rows;
 }
 
+/* Outlines the objects in alarm on a board's screen. Its LED is lit for them, and for blindness. */
+static void show_alarms(struct bgseg *core)
+{
+#ifdef BGSEG_BOARD_ALARM_REG
+    bool lit = watch.blindness != TRACKER_SEEING;
+    for (const tracker_object *o = tracks.objects; o < tracks.objects + tracks.object_count; o++)
+        if (o->state == TRACKER_UNATTENDED || o->state == TRACKER_REMOVED) {
+            BGSEG_WRITE(core, BOARD_ALARM_X, o->box.x0 | o->box.x1 << BGSEG_BOARD_ALARM_X_X1_OFST);
+            BGSEG_WRITE(core, BOARD_ALARM_Y, o->box.y0 | o->box.y1 << BGSEG_BOARD_ALARM_Y_Y1_OFST);
+            lit = true;
+        }
+    BGSEG_WRITE(core, BOARD_ALARM, lit);
+#else
+    (void)core;
+#endif
+}
+
 /* Forgets the objects, and leaves only the user's zones in the core. */
 static void start_afresh(struct bgseg *core)
 {
@@ -74,6 +91,7 @@ static void start_afresh(struct bgseg *core)
     tracker_init(&tracks, &object_settings, watch.width, watch.height);
     watch.stale_rows = UINT32_MAX;
     write_zones(core);
+    show_alarms(core);
 }
 
 /* A core that already has these settings and this size keeps its model. Gives an error or NULL. */
@@ -145,6 +163,7 @@ static void track(struct bgseg *core, const struct bgseg_frame *frame)
         terminal_line(blindness ? "frame %u: blind: %s" : "frame %u: seeing again", frame->number,
                       causes[blindness]);
     watch.blindness = blindness;
+    show_alarms(core);
     count(&crowded, frame->lost_blobs || tracks.untracked_blobs);
 }
 

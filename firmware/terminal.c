@@ -3,17 +3,6 @@
 #include <stdarg.h>
 #include <stdint.h>
 
-#include "io.h"
-#include "system.h"
-
-#ifndef ALT_STDOUT_IS_JTAG_UART
-#error "Choose a JTAG UART as the BSP's stdout"
-#endif
-
-#define UART_DATA_REG 0
-#define UART_CONTROL_REG 1
-#define UART_CONTROL_WSPACE_OFST 16
-
 #define QUEUE_BYTES 1024u /* A power of two. */
 
 static char queue[QUEUE_BYTES];
@@ -92,8 +81,7 @@ bool terminal_pump(void)
         own_up();
     if (sent == queued)
         return false;
-    uint32_t room = (uint32_t)IORD(ALT_STDOUT_BASE, UART_CONTROL_REG) >> UART_CONTROL_WSPACE_OFST;
-    for (; room && sent != queued; room--)
-        IOWR(ALT_STDOUT_BASE, UART_DATA_REG, (uint8_t)queue[sent++ % QUEUE_BYTES]);
+    while (sent != queued && terminal_send(queue[sent % QUEUE_BYTES]))
+        sent++;
     return true;
 }

@@ -1,4 +1,4 @@
-/* Lines of text for the JTAG UART. Nothing here waits, even with no terminal attached: lines queue,
+/* Lines of text for a UART. Nothing here waits, even with no terminal attached: lines queue,
  * and those that find the queue full are dropped whole and counted in a later line. */
 #ifndef TERMINAL_H
 #define TERMINAL_H
@@ -10,5 +10,8 @@ void terminal_line(const char *format, ...);
 
 /* Gives the UART as much as it has room for. Returns false once the queue is empty. */
 bool terminal_pump(void);
+
+/* Each kind of UART has its own. If it returns false, offer the same character again later. */
+bool terminal_send(char character);
 
 #endif

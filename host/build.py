@@ -16,7 +16,8 @@ from ..boards.lattice.flow import LatticeFlow
 from ..boards.pll import plan_pll
 from ..boards.sdram_timing import phase_window
 from ..export.files import write_files
-from ..firmware.sources import sources
+from ..firmware.riscv import compile_program
+from ..firmware.sources import Sources, sources
 from ..golden import pattern
 from ..hdl.config import VGA, CoreConfig
 from ..hdl.system import SystemConfig
@@ -129,7 +130,8 @@ def design_for(board: Board, choices: Choices) -> Design:
     phase = choices.sdram_phase_ps
     if phase is None:
         phase = phase_window(board.family, chip, choices.clock_mhz).default_ps
-    pll = plan_pll(board.family.pll, board.clock_mhz, choices.clock_mhz, phase)
+    riscv = choices.cpu == "riscv"
+    pll = plan_pll(board.family.pll, board.clock_mhz, choices.clock_mhz, phase, cpu=riscv)
     parameters = Parameters(choices.model, choices.overrides)
     core = CoreConfig(
         parameters,
@@ -159,7 +161,12 @@ def design_for(board: Board, choices: Choices) -> Design:
     # The alarms count frames, so they must know how fast those come.
     overrides = {"fps": round(system.frame_rate, 2), **choices.overrides}
     core = replace(core, parameters=Parameters(choices.model, overrides))
-    return Design(board, replace(system, core=core), pll)
+    program = compile_program(_firmware(core)) if riscv else None
+    return Design(board, replace(system, core=core), pll, program)
+
+
+def _firmware(core: CoreConfig) -> Sources:
+    return sources(core.parameters, core.size, on_board=True)
 
 
 def _baud(board: Board, wanted: int | None) -> int | None:
@@ -182,11 +189,13 @@ def _ftdi_can_make(baud: int) -> bool:
 
 def _flow(design: Design, cpu: str | None, quartus: Path | None) -> Flow:
     if design.board.family.vendor == "intel":
-        computer = Computer(CPUS[cpu], sources(design.system.core.parameters)) if cpu else None
+        computer = Computer(CPUS[cpu], _firmware(design.system.core)) if cpu in CPUS else None
         return IntelFlow(design, computer, quartus)
-    for option, given in (("--cpu", cpu), ("--quartus", quartus)):
-        if given:
-            raise InputError(f"{option} is for Intel boards, and {design.board.name} is not one")
+    not_intel = f"is for Intel boards, and {design.board.name} is not one"
+    if cpu in CPUS:
+        raise InputError(f"--cpu {cpu} {not_intel}; use --cpu riscv")
+    if quartus:
+        raise InputError(f"--quartus {not_intel}")
     return LatticeFlow(design)
 
 
@@ -240,6 +249,8 @@ def _warnings(design: Design) -> Iterator[str]:
         yield f"the SDRAM's phase is {phase} ps, and we expect only {earliest} to {latest} to work"
     if baud and not _ftdi_can_make(baud):
         yield f"an FTDI FT232R or FT231X cannot make {baud} baud; check that your adapter can"
+    if design.program and not baud:
+        yield f"{board.name} has no serial port, so alarms show only on the LED and the screen"
     if not design.system.has_camera:
         yield (
             f"the camera gives {design.system.sensor.size} at most, so it is left out; "

@@ -19,7 +19,9 @@ from .output import describe, model_name, report, warn
 @options.reset_size_option
 @options.max_width_option
 @click.option("--labeller/--no-labeller", default=True, help="Find blobs.  [default: yes]")
-@click.option("--cpu", type=click.Choice(["nios2", "niosv"]), help="Add a CPU that raises alarms.")
+@click.option(
+    "--cpu", type=click.Choice(["nios2", "niosv", "riscv"]), help="Add a CPU that raises alarms."
+)
 @click.option("--clock-mhz", type=float, metavar="F", help="Core and SDRAM clock.  [default: 100]")
 @click.option(
     "--sdram-phase-ps",

@@ -120,7 +120,7 @@ def test_a_phase_of_zero_gets_a_warning_and_no_multicycle_path(out):
         ("de0-nano", ["--set", "zones=[0,0,99,9]"], "not inside the frame"),
         ("de0-nano", ["--set", "zones=[0,0,9,9]"], "add --cpu"),
         ("de0-nano", ["--cpu", "nios2", "--no-labeller"], "drop --cpu or --no-labeller"),
-        ("ulx3s", ["--cpu", "nios2"], "--cpu is for Intel boards"),
+        ("ulx3s", ["--cpu", "nios2"], "is not one; use --cpu riscv"),
         ("ulx3s", ["--baud", "4000000"], "stops at 3000000 baud"),
         ("ulx3s", ["--quartus", "."], "--quartus is for Intel boards"),
         ("de10", [], "no board or file"),
