@@ -3,9 +3,10 @@
 import math
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..boards.board import Board
 from ..boards.design import Design
@@ -27,6 +28,7 @@ from ..spec.models import DEFAULT_MODEL
 from ..spec.parameters import Parameters
 from ..spec.serial import DEFAULT_BAUD
 from ..spec.site import draw_site
+from . import simulate
 from .hardware import FPGA_CLOCK_MHZ
 from .overrides import overruled
 from .support.result_folder import result_folder
@@ -35,6 +37,7 @@ _FTDI_CLOCK, _BAUD_TOLERANCE = 3e6, 0.03
 PATTERNS = (
     *("top.v", "top.lpf", "top.qpf", "top.qsf", "top.sdc", "computer.tcl", "ip/bgseg/*.tcl"),
     *(f"ip/bgseg/{folder}/*" for folder in ("hdl", "inc", "HAL/inc", "HAL/src", "app")),
+    *simulate.PATTERNS,
     "build.tcl",
 )
 """The files of every vendor's project, so that a new build removes all of the old one's."""
@@ -56,6 +59,17 @@ class Choices:
     baud: int | None = None
 
 
+class Simulation(NamedTuple):
+    """The options of `bgseg build --simulate`."""
+
+    clip: Path | None = None  # Without one there is no camera, so the test pattern runs.
+    frames: int | None = None
+    progress: Callable[[int], AbstractContextManager[Callable[[], None]]] = lambda _: nullcontext(
+        lambda: None
+    )
+    """Takes the number of frames, and gives what to call after each."""
+
+
 def build_system(
     board: Board,
     choices: Choices,
@@ -64,9 +78,14 @@ def build_system(
     quartus: Path | None = None,
     require_bitstream: bool = False,
     program: bool = False,
+    simulation: Simulation | None = None,
     tell: Callable[[str], None] = lambda _: None,
 ) -> dict[str, Any]:
-    """Gives the summary, whose `failure` says why if the tools ran and made no bitstream."""
+    """Gives the summary, whose `failure` says why if the simulation failed, or if the tools ran and
+    made no bitstream. A simulation takes the place of the tools, unless a bitstream is asked for.
+    """
+    if simulation and choices.cpu in CPUS:
+        raise InputError("only Intel has the Verilog of a Nios; simulate with --cpu riscv, or none")
     design = design_for(board, choices)
     flow = _flow(design, choices.cpu, quartus)
     if flow.missing and (require_bitstream or program):
@@ -74,14 +93,23 @@ def build_system(
     programmer = flow.programmer() if program else None
     _check_products_are_ours(folder)
     core = design.system.core
+    scenario = simulation and simulate.scenario_for(design, simulation.clip, simulation.frames)
     project = flow.project(pattern.signature(core.parameters, core.size))
 
-    with result_folder(folder, PATTERNS) as new:
+    inputs = [simulation.clip] if simulation and simulation.clip else []
+    with result_folder(folder, PATTERNS, inputs) as new:
         write_files(new, project.files)
         for stale in folder.glob(ANY_PRODUCT):
             stale.unlink()
-    outcome = Outcome()
-    if not flow.missing:
+    outcome, simulated = Outcome(), None
+    if simulation and scenario:
+        tell(f"simulating {len(scenario.crcs)} frames, which takes some seconds for each")
+        with simulation.progress(len(scenario.crcs)) as advance:
+            top = project.files["top.v"]
+            simulated = simulate.simulate(design, top, scenario, folder, advance=advance, tell=tell)
+        outcome = Outcome(failure=simulated.pop("failure"))
+    wants_bitstream = require_bitstream or program or not simulation
+    if wants_bitstream and not flow.missing and not outcome.failure:
         with result_folder(folder, ()):  # For its lock.
             (folder / PRODUCTS).mkdir(exist_ok=True)
             tell(f"compiling in {folder}, which takes some minutes")
@@ -112,12 +140,14 @@ def build_system(
             for name, mhz in design.clocks_mhz.items()
         ],
         "resources": project.resources | outcome.resources,
+        "simulation": simulated,
         "failure": outcome.failure,
         "missing": flow.missing,
         "next": flow.by_hand if flow.missing else None,
         "warnings": [
             *overruled(core.parameters, choices.overrides),
             *_warnings(design),
+            *(scenario.warnings if scenario else ()),
             *filter(None, [outcome.caveat]),
         ],
     }

@@ -63,6 +63,17 @@ class AvalonMemory(_Memory):
         yield address, count
 
 
+def datasheet(chip: Chip, clock_mhz: float) -> bytes:
+    """A `Datasheet` of harness/sdram_chip.h."""
+    t = chip.timings
+    return struct.pack(
+        "14d6Q",
+        *(1000 / clock_mhz, t.tCK2, t.tCK3, t.tRCD, t.tRP, t.tRAS, t.tRAS_max, t.tRC, t.tRFC),
+        *(t.tRRD, t.tWR, t.tMRD, t.tREF, t.power_up, t.power_up_refreshes, chip.refreshes),
+        *(chip.banks, chip.rows, chip.columns, chip.data_width),
+    )
+
+
 @dataclass
 class SdramChip(_Memory):
     """A chip on the top's `sdram` pins, behind one pin register each way, that fails on any breach
@@ -74,14 +85,8 @@ class SdramChip(_Memory):
         return self.chip.bytes
 
     def attach(self, native: Native, top: Any, clock_mhz: float) -> int:
-        chip, t = self.chip, self.chip.timings
-        datasheet = struct.pack(
-            "14d6Q",
-            *(1000 / clock_mhz, t.tCK2, t.tCK3, t.tRCD, t.tRP, t.tRAS, t.tRAS_max, t.tRC, t.tRFC),
-            *(t.tRRD, t.tWR, t.tMRD, t.tREF, t.power_up, t.power_up_refreshes, chip.refreshes),
-            *(chip.banks, chip.rows, chip.columns, chip.data_width),
-        )
-        self._native, self._handle = native, native.attach("sdram_attach", "sdram", datasheet)
+        sheet = datasheet(self.chip, clock_mhz)
+        self._native, self._handle = native, native.attach("sdram_attach", "sdram", sheet)
         return self._handle
 
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:

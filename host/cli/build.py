@@ -1,6 +1,7 @@
 """`bgseg build`."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,9 @@ import click
 
 from ...spec.errors import InputError
 from . import CHECK_FAILED, options
-from .output import describe, model_name, report, warn
+from .output import describe, model_name, progress, report, warn
+
+_NO_CLIP = "\0"  # No path can be this.
 
 
 @click.command()
@@ -36,6 +39,14 @@ from .output import describe, model_name, report, warn
 @click.option("--quartus", type=options.PATH, metavar="DIR", help="Where Quartus is installed.")
 @click.option("--require-bitstream", is_flag=True, help="Fail if the tools are missing.")
 @click.option("--program", is_flag=True, help="Load the bitstream into the board.")
+@click.option(
+    "--simulate",
+    is_flag=False,
+    flag_value=_NO_CLIP,
+    metavar="[CLIP]",
+    help="Simulate the whole system, and show its camera this clip.  [default: the test pattern]",
+)
+@options.frames_option
 @options.json_option
 def build(
     name: str,
@@ -45,6 +56,8 @@ def build(
     quartus: Path | None,
     require_bitstream: bool,
     program: bool,
+    simulate: str | None,
+    frames: int | None,
     as_json: bool,
     **chosen: Any,
 ) -> int:
@@ -54,13 +67,19 @@ def build(
     your own.
     """
     from ...boards.board import load_board
-    from ..build import Choices, build_system
+    from ..build import Choices, Simulation, build_system
 
     board = load_board(name)
     if memory not in (None, "sdram") or memory_width not in (None, board.chip.data_width):
         raise InputError(
             f"{board.name} has {board.chip.data_width}-bit SDRAM; drop --memory and --memory-width"
         )
+    simulation = None
+    if simulate is not None:
+        clip = None if simulate == _NO_CLIP else Path(simulate)
+        simulation = Simulation(clip, frames, partial(progress, "Simulating", compiles=True))
+    elif frames:
+        raise InputError("--frames is for a simulation; add --simulate, or drop it")
     summary = build_system(
         board,
         Choices(**options.only_given(chosen)),
@@ -68,6 +87,7 @@ def build(
         quartus=quartus,
         require_bitstream=require_bitstream,
         program=program,
+        simulation=simulation,
         tell=lambda news: click.echo(f"bgseg: {news}", err=True),
     )
     for warning in summary["warnings"]:
@@ -90,8 +110,22 @@ def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
         estimated = " (estimated)" if summary["missing"] else ""
         yield f"  resources{estimated}: {describe(summary['resources'])}"
     yield f"  project: {summary['project']}"
+    if simulated := summary["simulation"]:
+        yield from _simulation_lines(simulated)
     loaded = ", loaded into the board" if summary["programmed"] else ""
     yield f"  bitstream: {summary['bitstream'] or 'none'}{loaded}"
     if summary["missing"]:
         yield f"  {summary['missing']}"
         yield f"  then {summary['next']}"
+
+
+def _simulation_lines(simulated: Mapping[str, Any]) -> Iterator[str]:
+    verdict = "as golden" if simulated["passed"] else "FAILED"
+    yield "  simulated {frames} frames of {input}, {seconds:.2f} s: {0}".format(
+        verdict, **simulated
+    )
+    yield f"    LEDs lit: {', '.join(simulated['leds']) or 'none'}"
+    yield from (f"    serial: {line}" for line in simulated["serial"])
+    yield from (
+        f"    {simulated[file]}" for file in ("video", "picture", "text") if simulated[file]
+    )
