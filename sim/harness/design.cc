@@ -1,6 +1,10 @@
 // Wraps CXXRTL's output (top.cc) and its list of ports (ports.inc) as a Design.
 #include "design.h"
 
+#ifdef TUNED
+#include "slices.h"
+#endif
+
 #include <cxxrtl/cxxrtl.h>
 #ifdef WAVEFORM
 #include <cxxrtl/cxxrtl_vcd.h>

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 from amaranth.hdl import Cat, ClockDomain, Module, Mux, ResetSignal, Signal
@@ -23,6 +25,7 @@ class Web(wiring.Component):
     clear: In(1)
     head: Out(8)
     state: Out(8 * 40)
+    shuffled: Out(8 * 40)
 
     def elaborate(self, platform):
         m, rng = Module(), np.random.default_rng(0)
@@ -52,6 +55,13 @@ class Web(wiring.Component):
                 m.d.sync += register.eq(a if n % 5 == 0 else a + b + others[n % len(others)])
             with m.If(self.clear if n % 4 else 0):  # A second reset, which loses to the first.
                 m.d.sync += register.eq(200 - n)
+
+        cuts = [0, 1, 31, 32, 33, 64, 70, 95, 160, 161, 200, 287, 320]  # At and across words' ends.
+        fields = [self.state[start:stop] for start, stop in pairwise(cuts)]
+        shuffled = Cat(fields[index] for index in rng.permutation(len(fields)))
+        m.d.comb += self.shuffled[:45].eq(~shuffled[:45])
+        m.d.sync += self.shuffled[45:250].eq(shuffled[45:])
+        m.d.comb += self.shuffled[250:].eq(~shuffled[250:])
         return m
 
 
@@ -69,7 +79,7 @@ def test_the_build_agrees_with_amaranths_simulator(setting, monkeypatch):
             bench.poke("rst", reset)
             bench.poke("clear", clear)
             bench.run(1)
-            actual.append((bench.peek("head"), bench.peek("state")))
+            actual.append(tuple(map(bench.peek, ("head", "state", "shuffled"))))
 
     expected, m = [], Module()
     m.domains.sync = sync = ClockDomain()
@@ -81,7 +91,7 @@ def test_the_build_agrees_with_amaranths_simulator(setting, monkeypatch):
             ctx.set(sync.rst, reset)
             ctx.set(web.clear, clear)
             await ctx.tick()
-            expected.append((ctx.get(web.head), ctx.get(web.state)))
+            expected.append(tuple(map(ctx.get, (web.head, web.state, web.shuffled))))
 
     simulator = Simulator(m)
     simulator.add_clock(1e-8)
