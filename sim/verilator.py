@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from ..spec.errors import InputError
-from .build import HARNESS, _compile, _recipe
+from .build import HARNESS, compile_library, recipe_of
 from .cache import cached
 
 UNKNOWNS_AS_GARBAGE = ("--x-assign", "unique", "--x-initial", "unique")
@@ -52,9 +52,9 @@ def build_verilog(
         (folder / "all.cc").write_text("".join(f'#include "{part}"\n' for part in parts))
         search = (f"-I{each}" for each in (".", HARNESS, include, include / "vltstd"))
         prelude = "-include", "verilated_prelude.h"
-        return _compile(folder, str(harness), optimise, *search, *prelude, "all.cc")
+        return compile_library(folder, str(harness), optimise, *search, *prelude, "all.cc")
 
-    recipe = _recipe(Path(__file__), harness, *sorted(HARNESS.glob("*.h")))
+    recipe = recipe_of(Path(__file__), harness, *sorted(HARNESS.glob("*.h")))
     recipe += [_ask("--version"), *options, optimise, top, *clocks, verilog]
     return cached("verilated.so", recipe, build)
 
