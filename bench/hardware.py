@@ -9,15 +9,11 @@ from bgseg.boards.families import CYCLONE_IV
 from bgseg.boards.intel.memory_blocks import fit
 from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice.measure import Measurement
-from bgseg.hdl.config import VGA
-from bgseg.hdl.frontend.avalon.core import AvalonCore
 from bgseg.hdl.frontend.avalon.shared_sdram import SharedSdram
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
-from bgseg.hdl.sdram_core import SdramCore
 from bgseg.host.cli.output import table
-from bgseg.host.hardware import FPGA_CLOCK_MHZ, Hardware
-from bgseg.spec.models import DEFAULT_MODEL
-from bgseg.spec.parameters import Parameters
+from bgseg.host.export import Choices, plan_export
+from bgseg.host.hardware import FPGA_CLOCK_MHZ
 from bgseg.spec.passes import Pass
 
 from .configurations import SMALL_ADAPTIVE, SMALL_PAPER, SPEED_TARGETS, Configuration
@@ -100,8 +96,7 @@ def area() -> list[str]:
 
 def export() -> list[str]:
     """The two components that `bgseg export` writes by default, with the first seed."""
-    config = Hardware().config(Parameters(DEFAULT_MODEL), size=VGA, max_width=VGA.width)
-    core = AvalonCore(SdramCore(config, DEFAULT_CHIP, FPGA_CLOCK_MHZ), config, video="vip")
+    core = plan_export(Choices()).design()
     tops = {
         "The core, with its `vip` adapters and SDRAM controller": core,
         "The shared SDRAM controller": SharedSdram(DEFAULT_CHIP, FPGA_CLOCK_MHZ),

@@ -3,6 +3,7 @@
 from .bench import Vectors, bench_files
 from .bridge import bridge_files
 from .components import core_files, sdram_files
+from .description import description_files
 from .driver import Firmware, firmware_files
 from .export import Export, PinTiming, Window
 
@@ -15,6 +16,7 @@ __all__ = [
     "bench_files",
     "bridge_files",
     "core_files",
+    "description_files",
     "firmware_files",
     "sdram_files",
 ]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..hdl.frontend.avalon.core import READY_LATENCY
 from ..spec.registers import REGISTERS
 from .components import core_interfaces
 from .export import Export
@@ -27,7 +26,7 @@ def bench_files(export: Export, vectors: Vectors) -> Files:
         "bench.v",
         export=export,
         interfaces=core_interfaces(export),
-        ready_latency=READY_LATENCY[export.video],
+        ready_latency=export.ports.protocol.ready_latency,
         registers=REGISTERS,
         vectors=vectors,
         din=_beats(vectors.din, lanes),

@@ -4,12 +4,9 @@ from typing import Any
 
 from amaranth.lib import wiring
 
-from ..hdl.core import Core
-from ..hdl.frontend.avalon.core import READY_LATENCY, AvalonCore, host_port
 from ..hdl.frontend.avalon.shared_sdram import SharedSdram
-from ..hdl.frontend.packets import avalon_stream
+from ..hdl.frontend.top import standard_ports
 from ..hdl.lib.verilog import to_verilog
-from ..hdl.sdram_core import SdramCore
 from . import interfaces
 from .export import Export, PinTiming
 from .files import Files
@@ -18,32 +15,50 @@ from .render import render
 
 
 def core_interfaces(export: Export) -> list[Interface]:
-    """The exported core's ports, grouped as Platform Designer shows them."""
-    stream, latency = avalon_stream(export.core.lanes), READY_LATENCY[export.video]
-    return [
-        *interfaces.clock_and_reset(),
-        interfaces.core_reset(),
-        *interfaces.registers_and_irq(),
-        interfaces.video("din", stream.flip(), ready_latency=latency),
-        interfaces.video("dout", stream, ready_latency=latency),
-        interfaces.memory_host("memory", host_port(export.core))
-        if export.window
-        else interfaces.sdram_pins(export.chip),
-    ]
+    """The exported core's ports, grouped as Platform Designer shows them. The memory is last."""
+    ports, protocol = export.ports, export.ports.protocol
+    sides = {name: each.signature for name, each in standard_ports(export.core, ports).items()}
+    if ports.bus == "axi":
+        bus = interfaces.axi_registers_and_irq(sides["registers"])
+    else:
+        bus = interfaces.registers_and_irq()
+    groups = {"registers": bus}
+    for name in ("din", "dout"):
+        if protocol.axi:
+            groups[name] = [interfaces.axi_video(name, sides[name])]
+        else:
+            latency = protocol.ready_latency
+            groups[name] = [interfaces.video(name, sides[name], ready_latency=latency)]
+    if ports.separate_clocks:
+        groups = {name: interfaces.with_own_clock(name, group) for name, group in groups.items()}
+
+    if ports.memory == "sdram":
+        memory = interfaces.sdram_pins(export.chip)
+    elif ports.memory == "axi":
+        memory = interfaces.axi_memory(sides["memory"])
+    else:
+        memory = interfaces.memory_host("memory", sides["memory"])
+    clock_and_resets = *interfaces.clock_and_reset(), interfaces.core_reset()
+    return [*clock_and_resets, *(each for group in groups.values() for each in group), memory]
 
 
 def core_files(export: Export) -> Files:
-    config, window = export.core, export.window
-    core = Core(config) if window else SdramCore(config, export.chip, export.clock_mhz)
-    return _component(
+    config, crosses = export.core, export.ports.separate_clocks
+    constraints = {
+        f"{export.name}.{kind}": render(f"clocks.{kind}", export=export)
+        for kind in ("sdc", "xdc")
+        if crosses
+    }
+    return constraints | _component(
         export.name,
-        AvalonCore(core, config, video=export.video, base=window.base if window else 0),
+        export.design(),
         core_interfaces(export),
         title="Background segmentation",
         description=f"The {config.format.name} model, for {export.video} video of {config.size}"
         f" at reset and up to {config.max_width} wide.",
         export=export,
-        window=window,
+        window=export.window,
+        has_sdc=crosses,
     )
 
 

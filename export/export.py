@@ -4,16 +4,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ..hdl.config import CoreConfig
-from ..hdl.frontend.avalon.core import ADDRESS_SPACE, READY_LATENCY
+from ..hdl.frontend.top import ADDRESS_SPACE, FrontEnd
 from ..hdl.sdram.chips import Chip
 from ..spec.errors import InputError
+from ..spec.ports import Ports
 from ..spec.registers import PAGE_BYTES
 from .names import check_name
 
 
 @dataclass(frozen=True)
 class Window:
-    """Where the Avalon host puts the core's memory window."""
+    """Where an Avalon or AXI memory has the core's memory window."""
 
     base: int = 0
     reserved: bool = False  # By the user, with --memory-base. Else it is our `model` agent.
@@ -35,19 +36,31 @@ class Export:
 
     name: str
     core: CoreConfig
-    video: str
+    ports: Ports
     chip: Chip  # On the core's own pins, and behind the SDRAM component.
     clock_mhz: float
     window: Window | None = None  # None gives the core SDRAM pins of its own.
 
     def __post_init__(self) -> None:
         check_name(self.name)
-        if self.video not in READY_LATENCY:
-            raise InputError(f"the video must be vip or plain, not {self.video!r}")
-        self.chip.cas_latency(self.clock_mhz)
+        if self.uses_our_controller:
+            self.chip.cas_latency(self.clock_mhz)
         base, size = self.window.base if self.window else 0, self.core.memory_bytes
         if base % PAGE_BYTES or not 0 <= base <= ADDRESS_SPACE - size:
             raise InputError(
                 f"a window of {size:#x} bytes cannot start at {base:#x}; "
                 "it must start on a page of 4 KiB and end within 32 address bits"
             )
+
+    @property
+    def video(self) -> str:
+        return self.ports.video
+
+    @property
+    def uses_our_controller(self) -> bool:
+        return not (self.window and self.window.reserved)
+
+    def design(self) -> FrontEnd:
+        if self.window:
+            return FrontEnd(self.core, self.ports, base=self.window.base)
+        return FrontEnd(self.core, self.ports, sdram=(self.chip, self.clock_mhz))

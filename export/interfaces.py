@@ -1,13 +1,14 @@
 """A component's interfaces, described once for its Verilog and for Platform Designer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from amaranth.hdl import Shape
 from amaranth.lib import wiring
 
 from ..hdl.frontend.avalon.shared_sdram import PENDING_READS
+from ..hdl.frontend.axi.memory import PENDING_WRITES
 from ..hdl.lib.register_bank import REGISTER_BUS
 from ..hdl.sdram.chips import Chip
 
@@ -19,7 +20,7 @@ class Port(NamedTuple):
     role: str  # Its signal type within the interface, such as `waitrequest`.
     direction: str  # As Verilog has it.
     width: int
-    inner: str | None = None  # The port of the Amaranth design that it is wired straight to.
+    inner: str | None = None  # The port of the Amaranth design that it drives or follows.
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,15 @@ class Interface:
     ports: list[Port]
     properties: Mapping[str, object] = field(default_factory=dict)
     assignments: Mapping[str, object] = field(default_factory=dict)
+
+    @property
+    def is_axi(self) -> bool:
+        return self.kind.startswith("axi")
+
+    @property
+    def clock(self) -> object:
+        """The name of its clock's interface, if it has one."""
+        return self.properties.get("associatedClock")
 
 
 _CLOCKED = {"associatedClock": "clock", "associatedReset": "reset"}
@@ -45,7 +55,7 @@ _BURSTS = {
 _AGENT = {**_MAPPED, **_NO_FIXED_WAITS, "addressUnits": "WORDS"}
 
 
-def ports_of(name: str, signature: Any) -> list[Port]:
+def ports_of(name: str, signature: Any, inner: str | None = None) -> list[Port]:
     """For a signature whose members are named by their roles."""
     return [
         Port(
@@ -53,7 +63,7 @@ def ports_of(name: str, signature: Any) -> list[Port]:
             role,
             "input" if member.flow == wiring.In else "output",
             Shape.cast(member.shape).width,
-            f"{name}__{role}",
+            f"{inner or name}__{role}",
         )
         for role, member in signature.members.items()
     ]
@@ -76,13 +86,53 @@ def _reset(name: str, inner: str, edges: str) -> Interface:
     return Interface(name, "reset end", [Port(name, "reset", "input", 1, inner)], properties)
 
 
+def with_own_clock(domain: str, group: list[Interface]) -> list[Interface]:
+    """A clock and a reset named after the group's first interface, and the group on them."""
+    name = group[0].name
+    clock, reset = f"{name}_clock", f"{name}_reset"
+    clock_port = Port(f"{name}_clk", "clk", "input", 1, f"{domain}_clk")
+    reset_port = Port(reset, "reset", "input", 1, f"{domain}_rst")
+    if group[0].is_axi:
+        clock_port = clock_port._replace(name=f"{name}_aclk")
+        reset_port = reset_port._replace(name=f"{name}_aresetn", role="reset_n")
+    edges = {"associatedClock": clock, "synchronousEdges": "BOTH"}
+    own = {"associatedClock": clock, "associatedReset": reset}
+    return [
+        Interface(clock, "clock end", [clock_port], {"clockRate": 0}),
+        Interface(reset, "reset end", [reset_port], edges),
+        *(replace(each, properties={**each.properties, **own}) for each in group),
+    ]
+
+
 def registers_and_irq(signature: wiring.Signature = REGISTER_BUS) -> list[Interface]:
     bus = ports_of("registers", signature.flip())
-    sender = {**_CLOCKED, "associatedAddressablePoint": "registers"}
     return [
         Interface("registers", "avalon end", bus, {**_AGENT, "maximumPendingReadTransactions": 0}),
-        Interface("irq", "interrupt end", [Port("irq", "irq", "output", 1, "irq")], sender),
+        _irq("registers"),
     ]
+
+
+def axi_registers_and_irq(signature: Any) -> list[Interface]:
+    limits = {f"{kind}AcceptanceCapability": 1 for kind in ("read", "write", "combined")}
+    bus = ports_of("s_axi", signature, "registers")
+    return [Interface("s_axi", "axi4lite end", bus, _CLOCKED | limits), _irq("s_axi")]
+
+
+def _irq(bus: str) -> Interface:
+    sender = {**_CLOCKED, "associatedAddressablePoint": bus}
+    return Interface("irq", "interrupt end", [Port("irq", "irq", "output", 1, "irq")], sender)
+
+
+def axi_video(inner: str, signature: Any) -> Interface:
+    name, end = {"din": ("s_axis_video", "end"), "dout": ("m_axis_video", "start")}[inner]
+    return Interface(name, f"axi4stream {end}", ports_of(name, signature, inner), _CLOCKED)
+
+
+def axi_memory(signature: Any) -> Interface:
+    limits = {f"{kind}IssuingCapability": PENDING_WRITES for kind in ("read", "write", "combined")}
+    return Interface(
+        "m_axi", "axi4 start", ports_of("m_axi", signature, "memory"), _CLOCKED | limits
+    )
 
 
 def video(name: str, signature: Any, *, ready_latency: int) -> Interface:

@@ -3,11 +3,14 @@
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from ..spec.adaptive import RADIUS_Y
 from ..spec.beats import beats_per_line
 from ..spec.binning import check_binned_size, grid_size
+from ..spec.colours import NATIVE, Colours
 from ..spec.errors import InputError
 from ..spec.frames import MAX_SIZE, MIN_SIZE, Size
 from ..spec.parameters import Parameters
+from ..spec.parameters.cleanup import QUORUMS
 from ..spec.passes import ModelFormat
 from ..spec.pixels import GREY, PixelFormat
 from ..spec.registers import PAGE_BYTES
@@ -17,6 +20,8 @@ VGA = Size(640, 480)
 LANES = (1, 2, 4, 8)
 MEMORY_WIDTHS = (16, 32, 64, 128, 256, 512, 1024)
 MIN_WINDOW, MAX_WINDOW = 128 << 10, 2 << 30  # In bytes.
+# Bounds on how far classes lag along a line of the grid, and on the registers of the pipeline.
+_LAG_COLUMNS, _LAG_CLOCKS = 64, 256
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,12 @@ class CoreConfig:
     cleanup: bool = True  # Build the clean-up filter.
     pixels: PixelFormat = GREY  # On the input.
     zones: ZoneMap = field(default_factory=free_zones, compare=False, repr=False)  # At reset.
+    colours: Colours = NATIVE  # The input's range and matrix.
+    overlay: bool = False  # The output also has the input's pixels, tinted.
+    # The rest is for a front end.
+    line_ends: bool = False  # `last` on the input ends each line, not the frame.
+    posted_writes: bool = False  # There is a `responses` port.
+    lossy: bool = False  # There is a `losses` port.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parameters", self.parameters.for_size(self.size))
@@ -54,6 +65,8 @@ class CoreConfig:
             )
         if self.parameters["cleanup"] != "off" and not self.cleanup:
             raise InputError("cleanup is set, but the filter is left out; drop one of the two")
+        if self.pixels == GREY and self.colours.matrix != NATIVE.matrix:
+            raise InputError(f"grey pixels have no chroma to convert from {self.colours.matrix}")
         self.check_fits(self.size)
 
     @property
@@ -66,8 +79,10 @@ class CoreConfig:
 
     @cached_property
     def intake(self) -> "CoreConfig":
-        """For the framer and the binner. The paper's model has no use for chroma."""
-        return replace(self, pixels=GREY) if self.parameters.model == "paper" else self
+        """For the binner. The paper's model has no use for chroma."""
+        if self.parameters.model == "paper":
+            return replace(self, pixels=GREY, colours=NATIVE)
+        return self
 
     @cached_property
     def grid(self) -> "CoreConfig":
@@ -78,6 +93,26 @@ class CoreConfig:
             size=grid_size(self.size, self.binning),
             max_width=self.max_width // self.binning,
         )
+
+    @property
+    def output_pixels(self) -> PixelFormat:
+        """On a front end's output, where classes are greys."""
+        return self.pixels if self.overlay else GREY
+
+    def lag_lines(self, rounds: int) -> int:
+        """The input's whole lines by which results follow pixels, with so many rounds of clean-up.
+
+        The upscaler waits for a whole line of the grid, whose end comes as the next one begins.
+        """
+        lines = RADIUS_Y * (self.parameters.model == "adaptive") + rounds
+        return lines if self.binning == 1 else (lines + 2) * self.binning - 1
+
+    @property
+    def overlay_beats(self) -> int:
+        """The most that are on their way through the core, which the overlay must hold."""
+        lines = self.lag_lines(max(map(len, QUORUMS.values())) * self.cleanup)
+        along = self.binning**2 * self.beats_per_line(_LAG_COLUMNS) + _LAG_CLOCKS
+        return lines * self.beats_per_line(self.max_width) + along
 
     @property
     def resets(self) -> dict[str, int]:

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from amaranth.hdl import Module, ResetInserter
+from amaranth.hdl import Cat, Module, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from ..spec.colours import NATIVE
 from . import layouts
 from .blobs.finder import BLOB_FLOW
 from .config import CoreConfig
@@ -23,8 +24,10 @@ from .models.adaptive import AdaptiveModel
 from .models.base import Model
 from .models.paper.model import PaperModel
 from .video.binner import Binner
+from .video.converter import Converter
 from .video.framer import Framer
 from .video.join import Join
+from .video.overlay import Overlay
 from .video.post_process import PostProcess
 from .zones.lookup import ZoneLookup
 from .zones.zone_ram import ZoneRam
@@ -48,13 +51,15 @@ class Core(Component):
                 "core_reset": In(1),
                 # Pixels.
                 "i": In(stream.Signature(layouts.pixel_beat(config.lanes, config.pixels))),
-                "o": Out(stream.Signature(layouts.result_beat(config.lanes))),  # Their classes.
+                "o": Out(stream.Signature(layouts.output_beat(config))),  # Their classes.
                 "blobs": Out(BLOB_FLOW),  # Each blob as it is found, for hardware that has no CPU.
                 # For a front end that needs each frame's size. It may be left unconnected.
                 "size": In(layouts.SIZE_PORT),
                 "registers": In(REGISTER_BUS),  # Avalon-MM agent.
                 "irq": Out(1),  # High while an enabled event is pending.
                 "memory": Out(memory_port(config)),  # Avalon-MM host, for the model.
+                **({"responses": In(layouts.RESPONSES)} if config.posted_writes else {}),
+                **({"losses": In(layouts.LOSSES)} if config.lossy else {}),
             }
         )
 
@@ -66,7 +71,9 @@ class Core(Component):
         m.submodules.pass_control = self.pass_control = resettable(PassControl(config))
         m.submodules.sequencer = self.sequencer = resettable(Sequencer(config))
         m.submodules.cpu_port = self.cpu_port = resettable(CpuPort(config))
-        m.submodules.framer = self.framer = resettable(Framer(config.intake))
+        needs_chroma = config.overlay or config.colours != NATIVE
+        self.framer = resettable(Framer(config if needs_chroma else config.intake))
+        m.submodules.framer = self.framer
         m.submodules.zone_ram = self.zone_ram = resettable(ZoneRam(config.zones))
         m.submodules.joiner = self.join = resettable(Join(config.grid))
         m.submodules.model = self.model = resettable(MODELS[config.format.name](config.grid))
@@ -74,6 +81,7 @@ class Core(Component):
         m.submodules.post_process = self.post = resettable(PostProcess(config, latency=latency))
         m.submodules.dma = self.dma = ModelDma(config.grid, latency=latency)
         m.d.comb += self.dma.cancel.eq(self.core_reset)
+        self._dones = [self.model.done, self.dma.done, self.post.done]
         self._connect_input(m)
         self._connect_video(m)
         self._connect_zones(m)
@@ -85,23 +93,30 @@ class Core(Component):
         return ResetInserter(self.core_reset)(block)
 
     def _connect_input(self, m: Module) -> None:
-        source, framer = self.i, self.framer
-        m.d.comb += [
-            framer.i.valid.eq(source.valid),
-            source.ready.eq(framer.i.ready),
-            framer.i.p.first.eq(source.p.first),
-            framer.i.p.last.eq(source.p.last),
-            # Chroma is the high byte, which a narrower lane drops.
-            *(
-                kept.eq(given)
-                for kept, given in zip(framer.i.p.pixels, source.p.pixels, strict=True)
-            ),
-        ]
-        if self.config.binning == 1:
-            wiring.connect(m, framer.o, self.join.i)
+        config = self.config
+        _connect_pixels(m, self.i, self.framer.i)
+        frames, results = self.framer.o, self.post.o
+        if config.overlay:
+            m.submodules.overlay = overlay = self._resettable(Overlay(config))
+            wiring.connect(m, frames, overlay.i)
+            wiring.connect(m, results, overlay.results)
+            m.d.comb += [
+                overlay.geometry.eq(self.geometry.input_geometry),
+                overlay.start.eq(self.sequencer.start),
+            ]
+            self._dones.append(overlay.done)
+            frames, results = overlay.o, overlay.picture
+        wiring.connect(m, results, wiring.flipped(self.o))
+        if config.colours != NATIVE:
+            m.submodules.converter = converter = self._resettable(Converter(config))
+            wiring.connect(m, frames, converter.i)
+            m.d.comb += converter.geometry.eq(self.geometry.input_geometry)
+            frames = converter.o
+        if config.binning == 1:
+            _connect_pixels(m, frames, self.join.i)
             return
-        m.submodules.binner = binner = self._resettable(Binner(self.config.intake))
-        wiring.connect(m, framer.o, binner.i)
+        m.submodules.binner = binner = self._resettable(Binner(config.intake))
+        _connect_pixels(m, frames, binner.i)
         wiring.connect(m, binner.o, self.join.i)
         m.d.comb += [
             binner.geometry.eq(self.geometry.plan.geometry),
@@ -129,7 +144,6 @@ class Core(Component):
         join, model, post, dma = self.join, self.model, self.post, self.dma
         wiring.connect(m, join.o, model.i)
         wiring.connect(m, model.o, post.i)
-        wiring.connect(m, post.o, wiring.flipped(self.o))
         wiring.connect(m, post.blobs, wiring.flipped(self.blobs))
         wiring.connect(m, model.words, dma.new_words)
         wiring.connect(m, dma.port, wiring.flipped(self.memory))
@@ -148,6 +162,7 @@ class Core(Component):
         framer, model, dma = self.framer, self.model, self.dma
         frame: Any = layouts.frame_control(self.config).create(path=("frame",))
         wiring.connect(m, frame, self.post.frame, self.csr.frame)
+        failed = self._await_responses(m) if self.config.posted_writes else 0
         m.d.comb += [
             frame.start.eq(sequencer.start),
             frame.finish.eq(sequencer.finish),
@@ -156,7 +171,7 @@ class Core(Component):
             frame.geometry.eq(geometry.plan.geometry),
             frame.input_geometry.eq(geometry.input_geometry),
             frame.area_floor.eq(passes.record.area_floor),
-            frame.damaged.eq(framer.damaged),
+            frame.damaged.eq(framer.damaged | failed),
             geometry.start.eq(sequencer.replan),
             sequencer.plan.eq(geometry.plan),
             sequencer.planned.eq(geometry.done),
@@ -165,7 +180,7 @@ class Core(Component):
             sequencer.discard.eq(model.discard),
             sequencer.waiting.eq(framer.waiting),
             sequencer.ready.eq(model.ready & dma.ready),
-            sequencer.drained.eq(stage(m, model.done & dma.done & self.post.done, reset=True)),
+            sequencer.drained.eq(stage(m, Cat(self._dones).all(), reset=True)),
             passes.forget.eq(sequencer.forget),
             passes.latch.eq(sequencer.latch),
             passes.commit.eq(sequencer.commit),
@@ -186,9 +201,20 @@ class Core(Component):
             dma.descriptor.eq(sequencer.descriptor),
         ]
 
+    def _await_responses(self, m: Module) -> Signal:
+        """A frame is done only once its writes are answered. Gives whether a burst has failed."""
+        failed = Signal()
+        m.d.sync += failed.eq((failed | self.responses.errors.any()) & ~self.sequencer.start)
+        m.d.comb += self.csr.memory_errors.eq(self.responses.errors)
+        self._dones.append(~self.responses.pending)
+        return failed
+
     def _connect_registers(self, m: Module) -> None:
         csr, sequencer, passes = self.csr, self.sequencer, self.pass_control
-        plan = self.geometry.plan
+        plan, lost = self.geometry.plan, 0
+        if self.config.lossy:
+            lost = self.losses.lost
+            m.d.sync += self.losses.idle.eq(~sequencer.busy)
         wiring.connect(m, wiring.flipped(self.registers), csr.bus)
         wiring.connect(m, wiring.flipped(self.size), csr.size)
         wiring.connect(m, csr.commands, sequencer.commands)
@@ -209,8 +235,18 @@ class Core(Component):
             csr.status.bad_size.eq(plan.bad_size),
             csr.status.bad_window.eq(plan.bad_window),
             csr.status.buffer.eq(sequencer.buffer),
-            csr.refused.eq(self.framer.refused),
+            csr.refused.eq(self.framer.refused | lost),
             csr.scene_change.eq(self.model.scene_change),
             csr.shown.eq(self.post.shown),
             csr.picture.eq(self.post.picture),
         ]
+
+
+def _connect_pixels(m: Module, source: Any, sink: Any) -> None:
+    """Chroma is the high byte, which a narrower lane drops."""
+    m.d.comb += [
+        sink.valid.eq(source.valid),
+        source.ready.eq(sink.ready),
+        *(sink.p[name].eq(source.p[name]) for name, _ in sink.p.shape() if name != "pixels"),
+        *(kept.eq(given) for kept, given in zip(sink.p.pixels, source.p.pixels, strict=True)),
+    ]

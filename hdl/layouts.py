@@ -33,6 +33,12 @@ def result_beat(lanes: int) -> data.StructLayout:
     return data.StructLayout({**result_fields(lanes), "classes": per_lane(2, lanes)})
 
 
+def output_beat(config: CoreConfig) -> data.StructLayout:
+    """A result, and with an overlay its tinted pixels."""
+    pixels = {"pixels": per_lane(config.pixels.bits, config.lanes)} if config.overlay else {}
+    return data.StructLayout({**result_beat(config.lanes).members, **pixels})
+
+
 SIZE = data.StructLayout({"width": 16, "height": 16})
 
 SIZE_PORT = wiring.Signature(
@@ -50,6 +56,17 @@ It raises `request`, and lowers it between the pulse on `grant` and the frame's 
 `override`, the core first writes `wanted` to its size registers. From `grant` until that frame
 has come out or been refused, `latched` is its size, whatever the CPU writes meanwhile.
 """
+
+RESPONSES = wiring.Signature(
+    {
+        "pending": Out(1),  # A write that the memory port took over a clock ago has no answer yet.
+        "errors": Out(2),  # How many bursts have just failed. It comes before `pending` falls.
+    }
+)
+"""From a front end whose memory answers writes later, and may fail."""
+
+LOSSES = wiring.Signature({"lost": Out(1), "idle": In(1)})
+"""From a front end that drops frames: a pulse for each. While `idle`, no frame is under way."""
 
 TAG = data.StructLayout({"first": 1, "last": 1, "line_end": 1})
 """A beat's place in its frame. Behind the framer every frame is whole, and one is in flight."""

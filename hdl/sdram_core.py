@@ -35,7 +35,7 @@ class SdramCore(Component):
         m.submodules.controller = controller = self._controller
         wiring.connect(m, core.memory, controller.port)
         wiring.connect(m, controller.sdram, wiring.flipped(self.sdram))
-        for name in ("i", "o", "blobs", "size", "registers"):
+        for name in ("i", "o", "blobs", "size", "registers", *["losses"] * core.config.lossy):
             wiring.connect(m, getattr(core, name), wiring.flipped(getattr(self, name)))
         m.d.comb += [core.core_reset.eq(self.core_reset), self.irq.eq(core.irq)]
         return m

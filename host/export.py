@@ -9,16 +9,20 @@ from .. import export as parts
 from ..boards import sdram_timing
 from ..boards.families import FAMILIES
 from ..export import Export, PinTiming, Window
+from ..export.description import DESCRIPTION, describe, read_description
 from ..export.files import write_files
 from ..firmware.sources import sources
 from ..hdl.config import MAX_WINDOW, MIN_WINDOW, VGA, CoreConfig
 from ..hdl.frontend.avalon.shared_sdram import agent_bytes
 from ..hdl.sdram.chips import CHIPS, DEFAULT_CHIP, Chip
+from ..spec.colours import NATIVE, Colours
 from ..spec.errors import InputError
 from ..spec.frames import Size
 from ..spec.models import DEFAULT_MODEL
 from ..spec.parameters import Parameters
 from ..spec.parameters.objects import needs_size
+from ..spec.pixels import PIXEL_FORMATS
+from ..spec.ports import Ports
 from ..spec.site import draw_site
 from .hardware import FPGA_CLOCK_MHZ, Hardware
 from .overrides import overruled
@@ -30,8 +34,16 @@ from .vectors import golden_vectors
 class Choices:
     """The options of `bgseg export`."""
 
-    name: str
-    video: str
+    name: str = "bgseg"
+    video: str = "vip"
+    pixels: str = "grey"
+    range: str = NATIVE.range
+    matrix: str = NATIVE.matrix
+    out: str = "classes"
+    bus: str = "avalon"
+    separate_clocks: bool = False
+    live: bool = False
+    labeller: bool = True
     model: str = DEFAULT_MODEL
     overrides: Mapping[str, object] = field(default_factory=dict)
     size: Size = VGA
@@ -42,48 +54,75 @@ class Choices:
     memory_bytes: int | None = None
 
 
-def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
-    """Gives the summary."""
+def plan_export(choices: Choices) -> Export:
     hardware, chip = _with_chip(choices.hardware, choices.chip)
     config = hardware.config(
         Parameters(choices.model, choices.overrides),
         size=choices.size,
         max_width=choices.size.width if choices.max_width is None else choices.max_width,
         memory_bytes=MAX_WINDOW,
+        pixels=PIXEL_FORMATS[choices.pixels],
+        colours=Colours(choices.range, choices.matrix),
+        overlay=choices.out == "overlay",
+        labeller=choices.labeller,
     )
     config = replace(config, zones=draw_site(config.parameters, config.size).zone_map)
     window, memory_bytes = _window(choices, config, chip)
     config = replace(config, memory_bytes=memory_bytes)
-    export = Export(choices.name, config, choices.video, chip, hardware.clock_mhz, window)
-    timing = _pin_timing(chip, hardware.clock_mhz)
+    ports = Ports(
+        choices.video, choices.bus, hardware.memory, choices.separate_clocks, choices.live
+    )
+    return Export(choices.name, config, ports, chip, hardware.clock_mhz, window)
+
+
+def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
+    """Gives the summary."""
+    export = plan_export(choices)
+    config, timing = export.core, _pin_timing(export)
     app_size = config.size if needs_size(config.parameters) else None
+    benched = (
+        export.ports in (Ports(v, memory=m) for v in ("vip", "plain") for m in ("sdram", "avalon"))
+        and (choices.pixels, choices.range, choices.out) == ("grey", "full", "classes")
+    )  # fmt: skip
 
     files = {
-        **parts.bench_files(export, golden_vectors(config, export.video)),
+        **(parts.bench_files(export, golden_vectors(config, export.video)) if benched else {}),
         **parts.firmware_files(export.name, sources(config.parameters, app_size)),
-        **parts.sdram_files(export, timing),
+        **(parts.sdram_files(export, timing) if timing else {}),
         **parts.core_files(export),
+        **parts.description_files(export),
     }
     with result_folder(folder, list(files)) as new:
         write_files(new, files)
 
     return {
-        "name": export.name,
-        "model": config.parameters.model,
-        "hardware": hardware.describe() | {"chip": chip.name},
-        "video": export.video,
-        **config.size._asdict(),
-        "max_width": config.max_width,
-        "memory_base": window.base if window else None,
-        "memory_bytes": config.memory_bytes,
-        "parameters": dict(config.parameters),
+        **describe(export),
         "files": sorted(files),
-        "sdram_phase_ps": timing.phases_ps,
+        "sdram_phase_ps": timing.phases_ps if timing else {},
         "warnings": [*overruled(config.parameters, choices.overrides), *_warnings(export, timing)],
     }
 
 
-def _pin_timing(chip: Chip, clock_mhz: float) -> PinTiming:
+def read_export(folder: Path) -> Export:
+    """What `export_core` made there."""
+    path = folder / DESCRIPTION
+    if not path.is_file():
+        raise InputError(f"{folder} has no {DESCRIPTION}; give a folder that `bgseg export` wrote")
+    try:
+        return read_description(path.read_bytes())
+    except (InputError, LookupError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged ({error}); export again") from error
+
+
+def _pin_timing(export: Export) -> PinTiming | None:
+    """None if our SDRAM controller cannot serve this export."""
+    chip, clock_mhz = export.chip, export.clock_mhz
+    if export.ports.memory == "axi":
+        return None
+    try:
+        chip.cas_latency(clock_mhz)
+    except InputError:  # The memory is the user's own, and faster.
+        return None
     windows = {each.name: sdram_timing.phase_window(each, chip, clock_mhz) for each in FAMILIES}
     return PinTiming(
         sdram_timing.input_delays(chip, clock_mhz),
@@ -93,9 +132,8 @@ def _pin_timing(chip: Chip, clock_mhz: float) -> PinTiming:
     )
 
 
-def _warnings(export: Export, timing: PinTiming) -> Iterator[str]:
-    uses_our_controller = not (export.window and export.window.reserved)
-    if uses_our_controller and timing.too_slow:
+def _warnings(export: Export, timing: PinTiming | None) -> Iterator[str]:
+    if export.uses_our_controller and timing and timing.too_slow:
         yield (
             f"by our estimates, no phase of the SDRAM's clock is sure to work at "
             f"{export.clock_mhz:g} MHz on {' or '.join(timing.too_slow)}; "
@@ -119,10 +157,15 @@ def _with_chip(hardware: Hardware, name: str | None) -> tuple[Hardware, Chip]:
 def _window(choices: Choices, config: CoreConfig, chip: Chip) -> tuple[Window | None, int]:
     """Where the model lives, and in how many bytes."""
     base, size = choices.memory_base, choices.memory_bytes
-    on_avalon = choices.hardware.memory == "avalon"
+    memory = choices.hardware.memory
+    if base is None and memory == "axi":
+        raise InputError(
+            "the core overwrites its part of an AXI memory; set one aside, and give its address "
+            "as --memory-base"
+        )
     if (base, size) == (None, None):
-        return (Window(), agent_bytes(chip)) if on_avalon else (None, chip.bytes)
-    if base is None or not on_avalon:
-        raise InputError("a window needs both --memory avalon and --memory-base; give both")
+        return (Window(), agent_bytes(chip)) if memory == "avalon" else (None, chip.bytes)
+    if base is None or memory == "sdram":
+        raise InputError("a window needs --memory avalon or axi, and --memory-base; give both")
     least = config.bytes_needed(Size(config.max_width, config.size.height))
     return Window(base, reserved=True), max(least, MIN_WINDOW) if size is None else size

@@ -14,12 +14,12 @@ if TYPE_CHECKING:
 
 FPGA_CLOCK_MHZ = 100.0  # The default of `build` and `export`: every family's pins can meet it.
 AVALON_BYTES = 128 << 20  # Enough for the largest frame.
-_WIDTHS = {"sdram": (16, 32), "avalon": MEMORY_WIDTHS}
+_WIDTHS = {"sdram": (16, 32), "avalon": MEMORY_WIDTHS, "axi": MEMORY_WIDTHS}
 
 
 @dataclass(frozen=True)
 class Hardware:
-    """`memory_width` defaults to one 16-bit SDRAM, or to an Avalon bus that never limits speed."""
+    """`memory_width` defaults to one 16-bit SDRAM, or to a bus that never limits speed."""
 
     lanes: int = 1
     memory: str = "sdram"
@@ -30,7 +30,7 @@ class Hardware:
         if self.lanes not in LANES:
             raise InputError(f"lanes must be one of {_listed(LANES)}, not {self.lanes}")
         if self.memory not in _WIDTHS:
-            raise InputError(f"the memory must be sdram or avalon, not {self.memory!r}")
+            raise InputError(f"the memory must be sdram, avalon or axi, not {self.memory!r}")
         if self.width not in _WIDTHS[self.memory]:
             raise InputError(
                 f"the width of {self.memory} memory must be one of "

@@ -29,6 +29,7 @@ NEUTRAL = 128
 
 GREY = PixelFormat({"luma": 8}, blank=0)
 YCBCR422 = PixelFormat({"luma": 8, "chroma": 8}, blank=NEUTRAL << 8)
+PIXEL_FORMATS = {"grey": GREY, "ycbcr422": YCBCR422}
 
 
 def format_of(frame: Image) -> PixelFormat:

@@ -274,6 +274,16 @@ _ZONES = (
     ),
 )
 
+_ERRORS = (
+    _number(
+        44,
+        "memory_errors",
+        Access.READ,
+        16,
+        "Bursts that an AXI memory answered with an error. Each damages its frame. It wraps.",
+    ),
+)
+
 # An address is never moved or reused: a new setting takes the next free one.
 _SETTING_ADDRESSES = {
     "training_frames": 64,
@@ -308,7 +318,7 @@ _SETTINGS = tuple(
     for s in group.settings
 )
 
-_GROUPS = (_BUILD, _CONTROL, GEOMETRY, _COUNTS, _MODEL, _BLOBS, _ZONES, _SETTINGS)
+_GROUPS = (_BUILD, _CONTROL, GEOMETRY, _COUNTS, _MODEL, _BLOBS, _ZONES, _ERRORS, _SETTINGS)
 REGISTERS = {register.name: register for group in _GROUPS for register in group}
 
 

@@ -53,6 +53,7 @@ class Csr(Component):
                 "blob_queue": Out(QUEUE_ACCESS),
                 "frame": In(layouts.frame_control(config)),
                 **dict.fromkeys(("scene_change", "refused"), In(1)),
+                "memory_errors": In(2),  # How many have just come.
                 "shown": In(shown_beat(config.lanes)),  # Each beat of classes, for the statistics.
                 "picture": In(PICTURE),  # Measures of the frame, as it finishes.
             }
@@ -159,6 +160,8 @@ class Csr(Component):
         ):
             with m.If(event):
                 m.d.sync += counter.eq(counter + 1)
+        if self._config.posted_writes:
+            m.d.sync += values.memory_errors.eq(values.memory_errors + self.memory_errors)
 
     def _access_model(self, m: Module, bank: RegisterBank) -> None:
         access, values = self.model_access, bank.values

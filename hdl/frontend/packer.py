@@ -1,27 +1,34 @@
-"""From the core's results to packets of grey levels, packed across lines."""
+"""From the core's results to packets, packed across lines."""
 
-from amaranth.hdl import Array, Cat, Module, Mux, Signal
-from amaranth.lib import data, stream
+from typing import Any
+
+from amaranth.hdl import Cat, Const, Module, Mux, Signal
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from ...spec.frames import CLASS_GREYS
 from .. import layouts
+from ..config import CoreConfig
 from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.stream import SkidBuffer
-from .packets import packet_beat, packets
+from .packets import packets
+
+
+def values_of(result: Any) -> Any:
+    """What goes out of a result: its tinted pixels if it has any, else its classes."""
+    return result["pixels" if "pixels" in result.shape().members else "classes"]
 
 
 class Packer(Component):
-    """Packs classes across the ends of lines, and gives each as a grey level."""
+    """Packs the values of results across the ends of lines."""
 
-    def __init__(self, lanes: int) -> None:
-        self._lanes = lanes
+    def __init__(self, config: CoreConfig) -> None:
+        self._lanes, self._bits = config.lanes, config.pixels.bits if config.overlay else 2
         super().__init__(
             {
-                "i": In(stream.Signature(layouts.result_beat(lanes))),
-                "o": Out(packets(lanes)),
+                "i": In(stream.Signature(layouts.output_beat(config))),
+                "o": Out(packets(self._lanes, self._bits)),
                 # Steady from two clocks before a frame's first beat until its last is in.
                 "width": In(16),
             }
@@ -30,16 +37,18 @@ class Packer(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         lanes, lane_bits, beat = self._lanes, exact_log2(self._lanes), self.i.payload
-        out = self._output(m)
+        m.submodules.skid = skid = SkidBuffer(self.o.payload.shape())
+        wiring.connect(m, skid.o, wiring.flipped(self.o))
+        out, bits = skid.i, self._bits
 
-        # `held` has `count` classes, and zeros above them, as a line's last beat has. The count
+        # `held` has `count` values, and zeros above them, as a line's last beat has. The count
         # changes only as a line ends, and a line has two beats or more.
-        held = Signal(2 * lanes)
+        held = Signal(bits * lanes)
         count = Signal(lane_bits)
         tail = stage(m, (self.width - 1)[:lane_bits] + 1)
         total = stage(m, count + tail)
         end_fills, end_spills = stage(m, count + tail >= lanes), stage(m, count + tail > lanes)
-        joined = held | (beat.classes.as_value() << Cat(0, count))
+        joined = held | (values_of(beat).as_value() << Cat(Const(0, exact_log2(bits)), count))
         fills = ~beat.line_end | end_fills
         flushing = Signal()
 
@@ -56,21 +65,8 @@ class Packer(Component):
                 m.d.sync += [held.eq(0), count.eq(0), flushing.eq(0)]
             with m.Else():
                 m.d.sync += [
-                    held.eq(Mux(fills, joined[2 * lanes :], joined)),
+                    held.eq(Mux(fills, joined[bits * lanes :], joined)),
                     count.eq(Mux(beat.line_end, total, count)),
                     flushing.eq(beat.last),
                 ]
         return m
-
-    def _output(self, m: Module) -> stream.Interface:
-        """Takes beats like those of `o`, but with classes in place of their greys."""
-        members = {**packet_beat(self._lanes).members, "data": layouts.per_lane(2, self._lanes)}
-        m.submodules.skid = skid = SkidBuffer(data.StructLayout(members))
-        greys, beat = Array(CLASS_GREYS.tolist()), skid.o.payload
-        m.d.comb += [
-            skid.o.ready.eq(self.o.ready),
-            self.o.valid.eq(skid.o.valid),
-            *(grey.eq(greys[code]) for grey, code in zip(self.o.p.data, beat.data, strict=True)),
-            *(self.o.p[name].eq(beat[name]) for name in members if name != "data"),
-        ]
-        return skid.i

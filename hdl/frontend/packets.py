@@ -1,78 +1,42 @@
-"""Avalon-ST packets of 8-bit symbols, and their way to and from the core's kind of stream."""
+"""Packets of pixels, as every video port has them inside the front end."""
 
-from amaranth.hdl import Module
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
+from collections.abc import Callable
+from typing import Any
 
-from ...spec.pixels import GREY
+from amaranth.hdl import Cat, Module, Value
+from amaranth.lib import data, stream
+
 from .. import layouts
-from ..lib.component import Component
-from ..lib.pipeline import stage
-from ..lib.stream import AlmostFullFifo, SkidBuffer
 
 
-def packet_beat(lanes: int) -> data.StructLayout:
-    """The earliest symbol is lowest. `empty` counts the unused ones of a packet's last beat."""
+def packet_beat(lanes: int, bits: int, *, packed: bool = True) -> data.StructLayout:
+    """The earliest pixel is lowest. `empty` counts the unused ones of a packet's last beat.
+
+    Unless frames are `packed` across lines, the start is a frame's and the end is a line's.
+    """
     return data.StructLayout(
         {
-            "data": layouts.per_lane(GREY.bits, lanes),
+            "data": layouts.per_lane(bits, lanes),
             "startofpacket": 1,
             "endofpacket": 1,
-            "empty": range(lanes),
+            "empty": range(lanes if packed else 1),
         }
     )
 
 
-def packets(lanes: int) -> stream.Signature:
-    return stream.Signature(packet_beat(lanes))
+def packets(lanes: int, bits: int) -> stream.Signature:
+    return stream.Signature(packet_beat(lanes, bits))
 
 
-def avalon_stream(lanes: int) -> wiring.Signature:
-    """Seen from the source. Members are named by their roles."""
-    fields = {name: Out(field.width) for name, field in packet_beat(lanes) if field.width}
-    return wiring.Signature({**fields, "valid": Out(1), "ready": In(1)})
-
-
-class Sink(Component):
-    """An Avalon-ST sink, which gives a stream of ready latency 0."""
-
-    def __init__(self, lanes: int, *, ready_latency: int) -> None:
-        self._beat, self._ready_latency = packet_beat(lanes), ready_latency
-        super().__init__({"avalon": In(avalon_stream(lanes)), "o": Out(packets(lanes))})
-
-    def elaborate(self, platform: object) -> Module:
-        m = Module()
-        if self._ready_latency:
-            m.submodules.buffer = buffer = AlmostFullFifo(self._beat, latency=self._ready_latency)
-            m.d.comb += self.avalon.ready.eq(buffer.room)
-        else:
-            m.submodules.buffer = buffer = SkidBuffer(self._beat)
-            m.d.comb += self.avalon.ready.eq(buffer.i.ready)
-        m.d.comb += buffer.i.valid.eq(self.avalon.valid)
-        m.d.comb += [buffer.i.p[role].eq(getattr(self.avalon, role)) for role in _roles(self._beat)]
-        wiring.connect(m, buffer.o, wiring.flipped(self.o))
-        return m
-
-
-class Source(Component):
-    """An Avalon-ST source, which takes a stream of ready latency 0."""
-
-    def __init__(self, lanes: int, *, ready_latency: int) -> None:
-        self._beat, self._ready_latency = packet_beat(lanes), ready_latency
-        super().__init__({"i": In(packets(lanes)), "avalon": Out(avalon_stream(lanes))})
-
-    def elaborate(self, platform: object) -> Module:
-        m = Module()
-        m.submodules.buffer = buffer = SkidBuffer(self._beat)
-        wiring.connect(m, wiring.flipped(self.i), buffer.i)
-        valid, beat = buffer.o.valid, buffer.o.payload
-        if self._ready_latency:
-            valid = stage(m, valid & self.avalon.ready, self._ready_latency, reset=True)
-            beat = stage(m, beat, self._ready_latency)
-        m.d.comb += [buffer.o.ready.eq(self.avalon.ready), self.avalon.valid.eq(valid)]
-        m.d.comb += [getattr(self.avalon, role).eq(beat[role]) for role in _roles(self._beat)]
-        return m
-
-
-def _roles(beat: data.StructLayout) -> list[str]:
-    return [str(name) for name, field in beat if field.width]
+def recoded(m: Module, source: Any, recode: Callable[[Any], Any]) -> Any:
+    """The stream `source`, with logic applied to each of its pixels."""
+    pixels = [Value.cast(recode(pixel)) for pixel in source.p.data]
+    members = {**source.p.shape().members, "data": layouts.per_lane(len(pixels[0]), len(pixels))}
+    beats: Any = stream.Signature(data.StructLayout(members)).create(path=("recoded",))
+    m.d.comb += [
+        beats.valid.eq(source.valid),
+        source.ready.eq(beats.ready),
+        beats.p.data.eq(Cat(pixels)),
+        *(beats.p[name].eq(source.p[name]) for name in members if name != "data"),
+    ]
+    return beats

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Signal, signed
+from amaranth.hdl import Cat, Const, Module, Mux, Signal, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
@@ -12,7 +12,7 @@ from ..config import CoreConfig
 from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.stream import SkidBuffer
-from .packets import packet_beat, packets
+from .packets import packets
 
 
 class Unpacker(Component):
@@ -24,10 +24,11 @@ class Unpacker(Component):
 
     def __init__(self, config: CoreConfig) -> None:
         self._lanes, self._width_bits = config.lanes, ceil_log2(config.max_width)
+        self._blank = Const(config.colours.blank(config.pixels), config.pixels.bits)
         super().__init__(
             {
-                "i": In(packets(config.lanes)),
-                "o": Out(stream.Signature(layouts.pixel_beat(config.lanes))),
+                "i": In(packets(config.lanes, config.pixels.bits)),
+                "o": Out(stream.Signature(layouts.pixel_beat(config.lanes, config.pixels))),
                 "width": In(16),  # Steady from `grant`.
                 "request": Out(1),  # A packet's first beat waits for a pulse on `grant`.
                 "grant": In(1),
@@ -37,8 +38,8 @@ class Unpacker(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         lanes, lane_bits = self._lanes, exact_log2(self._lanes)
-        beat = self._input(m)
-        m.submodules.skid_out = skid_out = SkidBuffer(layouts.pixel_beat(lanes))
+        beat, bits = self._input(m), len(self._blank)
+        m.submodules.skid_out = skid_out = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, skid_out.o, wiring.flipped(self.o))
         out = skid_out.i
 
@@ -53,7 +54,7 @@ class Unpacker(Component):
         # `spare` pixels of the beat before are still to go. It changes only as a line ends, and a
         # line has two beats or more, so there is time to work out what the next end will do.
         last_x = stage(m, (self.width - 1)[: self._width_bits])
-        before = Signal(8 * lanes, reset_less=True)
+        before = Signal(bits * lanes, reset_less=True)
         spare = Signal(lane_bits, reset_less=True)
         spare_after = stage(m, (spare + ~last_x[:lane_bits])[:lane_bits])
         end_takes = stage(m, spare <= last_x[:lane_bits])
@@ -71,14 +72,17 @@ class Unpacker(Component):
         empty_before = Signal(lane_bits, reset_less=True)
         with m.If(beat.valid & beat.ready):
             m.d.sync += [before.eq(beat.p.data), empty_before.eq(beat.p.empty)]
-        window = Cat(before[8:], Mux(filling, 0, beat.p.data.as_value()))
+        filler = self._blank.replicate(lanes)
+        window = Cat(before[bits:], Mux(filling, filler, beat.p.data.as_value()))
         ending = takes & beat.p.endofpacket
         ends_here = ending & line_end & (beat.p.empty == spare_after)
         ended_before = ~no_end & ~end_takes & (empty_before == spare_after)
         m.d.comb += [
             beat.ready.eq(out.ready & takes & ~filling & ~next_packet),
             out.valid.eq(filling | (beat.valid & ~next_packet)),
-            out.p.pixels.eq(window.bit_select(Cat(0, 0, 0, ~spare), 8 * lanes)),
+            out.p.pixels.eq(
+                window.bit_select(Cat(Const(0, exact_log2(bits)), ~spare), bits * lanes)
+            ),
             out.p.first.eq(opening),
             out.p.last.eq(Mux(filling, ~line_end | ended_before | filled, ends_here)),
         ]
@@ -101,10 +105,10 @@ class Unpacker(Component):
         return m
 
     def _input(self, m: Module) -> Any:
-        """`i`, with zeros in place of whatever an Avalon source leaves undefined."""
-        m.submodules.skid_in = skid_in = SkidBuffer(packet_beat(self._lanes))
+        """`i`, with black in place of whatever an Avalon source leaves undefined."""
+        m.submodules.skid_in = skid_in = SkidBuffer(self.i.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), skid_in.i)
         for lane in range(1, self._lanes):
             with m.If(self.i.p.endofpacket & (self.i.p.empty >= self._lanes - lane)):
-                m.d.comb += skid_in.i.p.data[lane].eq(0)
+                m.d.comb += skid_in.i.p.data[lane].eq(self._blank)
         return skid_in.o

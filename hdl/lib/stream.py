@@ -48,12 +48,13 @@ class AlmostFullFifo(Component):
     """A FIFO behind a pipeline that cannot stall. It keeps space for the beats still in flight.
 
     Beats may come on `i` on each clock that `room` is high, and `latency` more after it falls.
+    When `room` rises again, about `lasting` beats or more are still inside.
     """
 
-    def __init__(self, payload: ShapeLike, *, latency: int) -> None:
+    def __init__(self, payload: ShapeLike, *, latency: int, lasting: int = 4) -> None:
         self._width = Shape.cast(payload).width
         # Two beats come while `room` is worked out, and three are inside at full speed.
-        self._depth = 1 << ceil_log2(latency + 6)
+        self._depth = 1 << ceil_log2(latency + 2 + lasting)
         self._limit = self._depth - latency - 2
         super().__init__(
             {

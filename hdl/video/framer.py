@@ -35,7 +35,7 @@ class Framer(Component):
         )
 
     def elaborate(self, platform: object) -> Module:
-        m = Module()
+        m, config = Module(), self._config
         m.submodules.skid_in = skid_in = SkidBuffer(self.i.payload.shape())
         m.submodules.skid_out = skid_out = SkidBuffer(self.o.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), skid_in.i)
@@ -50,14 +50,20 @@ class Framer(Component):
         # An admitted frame's `first` is erased, so a `first` here always means the next frame.
         marked = beat.p.first
         copies = copying & beat.valid & ~marked
-        blank = Const(self._config.pixels.blank, self._config.pixels.bits)
+        blank = Const(config.colours.blank(config.pixels), config.pixels.bits)
         tag = raster_tag(m, self.geometry, step=out.valid & out.ready)
+        if config.line_ends:  # A misplaced one spoils the frame, which then lasts until a `first`.
+            wrong = beat.p.last != tag.line_end
+            stops, ends = wrong, copying & tag.last & beat.p.last
+        else:
+            wrong = beat.p.last != tag.last
+            stops = ends = beat.p.last
         m.d.comb += [
             skid_in.erase.first.eq(self.admit | self.refuse),
             beat.ready.eq(taking & ~marked & out.ready),
             out.valid.eq(copies | padding),
             out.p.tag.eq(tag),
-            out.p.pixels.eq(Mux(padding, blank.replicate(self._config.lanes), beat.p.pixels)),
+            out.p.pixels.eq(Mux(padding, blank.replicate(config.lanes), beat.p.pixels)),
         ]
 
         between = ~taking & ~padding & beat.valid
@@ -66,16 +72,16 @@ class Framer(Component):
             self.waiting.eq(between & marked & ~self.admit & ~self.refuse),
             self.refused.eq(stray | self.refuse),
         ]
-        with m.If(beat.valid & (marked | (beat.p.last & out.ready))):
+        with m.If(beat.valid & (marked | (ends & out.ready))):
             m.d.sync += taking.eq(0)
         with m.If(padding & out.ready & tag.last):
             m.d.sync += padding.eq(0)
 
-        with m.If(copies & out.ready & (tag.last | beat.p.last)):
+        with m.If(copies & out.ready & (tag.last | stops)):
             m.d.sync += [
                 copying.eq(0),
                 padding.eq(~tag.last),
-                self.damaged.eq(tag.last != beat.p.last),
+                self.damaged.eq(wrong),
             ]
         with m.Elif(copying & ((beat.valid & marked) | self.abort)):
             m.d.sync += [copying.eq(0), padding.eq(1), self.damaged.eq(1)]

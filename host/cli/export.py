@@ -1,13 +1,16 @@
 """`bgseg export`."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import click
 
+from ...spec.colours import MATRICES, RANGES
+from ...spec.pixels import PIXEL_FORMATS
+from ...spec.ports import BUSES, FIFO_LINES, MEMORIES, PROTOCOLS
 from ..hardware import FPGA_CLOCK_MHZ, Hardware
 from . import options
 from .output import describe, model_name, report, warn
@@ -23,27 +26,42 @@ def _bytes(text: str) -> int:
     return number << {"": 0, "k": 10, "m": 20, "g": 30}[match[3]]
 
 
+def _choice(name: str, choices: Iterable[str], meaning: str) -> Any:
+    """The first is the default."""
+    first, *rest = choices
+    kind = click.Choice([first, *rest])
+    return click.option(name, type=kind, default=first, show_default=True, help=meaning)
+
+
 @click.command()
 @options.output_option(required=True, help="Folder for the components, such as ip/bgseg.")
 @click.option("--name", default="bgseg", show_default=True, help="Of the component and modules.")
-@click.option(
+@_choice(
     "--video",
-    type=click.Choice(["vip", "plain"]),
-    default="vip",
-    show_default=True,
-    help="Intel's video protocol, or the University Program's bare packets.",
+    PROTOCOLS,
+    "Avalon-ST: Intel's VIP protocol, or the University Program's bare packets. "
+    "AXI4-Stream: AMD's convention, or that of Intel's VVP suite.",
 )
+@_choice("--pixels", PIXEL_FORMATS, "On the video input.")
+@_choice("--range", RANGES, "Of the input: limited has black at 16 and white at 235.")
+@_choice("--matrix", MATRICES, "Of colour input. HD video is usually bt709 and limited.")
+@_choice("--out", ("classes", "overlay"), "The classes as greys, or the input tinted.")
+@_choice("--bus", BUSES, "For the registers: Avalon-MM or AXI4-Lite.")
+@click.option(
+    "--separate-clocks", is_flag=True, help="Video in, video out and the registers each have one."
+)
+@click.option(
+    "--live",
+    is_flag=True,
+    help=f"The source cannot wait: it gets a FIFO of {FIFO_LINES} lines, and is never stalled.",
+)
+@click.option("--no-labeller", is_flag=True, help="No blobs, so no alarms.")
 @options.reset_size_option
 @options.max_width_option
 @options.model_option()
 @options.parameter_options
 @click.option("--lanes", type=int, default=1, metavar="N", help="Pixels in a beat: 1, 2, 4 or 8.")
-@click.option(
-    "--memory",
-    type=click.Choice(["sdram", "avalon"]),
-    default="sdram",
-    help="SDRAM pins of the core's own, or an Avalon-MM host.  [default: sdram]",
-)
+@_choice("--memory", MEMORIES, "SDRAM pins of the core's own, an Avalon-MM host or an AXI4 one.")
 @click.option("--memory-width", type=int, metavar="BITS", help="Width of the memory's data bus.")
 @click.option(
     "--clock-mhz",
@@ -57,19 +75,19 @@ def _bytes(text: str) -> int:
     "--memory-base",
     type=_bytes,
     metavar="ADDRESS",
-    help="With --memory avalon: the start of a window that you have set aside for the core.",
+    help="With --memory avalon or axi: the start of a window that you have set aside for it.",
 )
 @click.option(
     "--memory-bytes", type=_bytes, metavar="N", help="Its size.  [default: the least that will do]"
 )
 @options.json_option
-def export(output: Path, as_json: bool, **chosen: Any) -> None:
+def export(output: Path, as_json: bool, no_labeller: bool, **chosen: Any) -> None:
     """Write the core for a system of your own: Verilog, Platform Designer components, the HAL
     driver, an application, and a self-checking bench."""
     from ..export import Choices, export_core
 
     hardware = Hardware(**{each.name: chosen.pop(each.name) for each in fields(Hardware)})
-    choices = Choices(hardware=hardware, **options.only_given(chosen))
+    choices = Choices(hardware=hardware, labeller=not no_labeller, **options.only_given(chosen))
     summary = export_core(choices, output)
     for warning in summary["warnings"]:
         warn(warning)
@@ -84,6 +102,7 @@ def _lines(summary: Mapping[str, Any], folder: Path, *, reserved: bool) -> Itera
             model, folder=folder, **summary
         )
     )
+    yield "  in: {pixels}, {range} range, {matrix}; out: {out}".format_map(summary)
     yield f"  hardware: {describe(summary['hardware'])}"
     if summary["memory_base"] is not None:
         window = "{memory_bytes:#x} bytes from {memory_base:#x}".format_map(summary)

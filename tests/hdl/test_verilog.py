@@ -4,12 +4,13 @@ import pytest
 from amaranth.hdl import Module, Signal
 from amaranth.lib import wiring
 
-from bgseg.hdl import CoreConfig, SdramCore
-from bgseg.hdl.frontend.avalon.core import AvalonCore
+from bgseg.hdl import CoreConfig
+from bgseg.hdl.frontend.top import FrontEnd
 from bgseg.hdl.lib.verilog import to_verilog
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
 from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
+from bgseg.spec.ports import Ports
 from support.exports import passes
 
 
@@ -43,8 +44,7 @@ def test_nothing_starts_as_x(standard, tmp_path):
 @pytest.mark.parametrize("model", FORMATS)
 def test_registers_have_names_and_no_wire_is_dead(model):
     config = CoreConfig(Parameters(model), max_width=640, lanes=2)
-    core = SdramCore(config, DEFAULT_CHIP, 100)
-    text = to_verilog(AvalonCore(core, config, video="vip"), "it")
+    text = to_verilog(FrontEnd(config, Ports(), sdram=(DEFAULT_CHIP, 100)), "it")
     assert "assert" not in text
 
     unnamed, dead = [], []

@@ -15,6 +15,10 @@ _SMALL = ("--model", "paper", "--size", "32x16", "--memory", "avalon", "--clock-
 VIP = (*_SMALL, "--name", "door")
 PLAIN = (*_SMALL, "--name", "Yard_2", "--video", "plain", "--lanes", "2")
 PLAIN += ("--memory-base", "0x80003000")
+SMALL = ("--model", "paper", "--size", "32x16", "--no-labeller")
+AXI = (*SMALL, "--video", "axis", "--bus", "axi", "--memory", "axi", "--memory-base", "0x80003000")
+AXI += ("--pixels", "ycbcr422", "--range", "limited", "--matrix", "bt709", "--out", "overlay")
+AXI += ("--separate-clocks",)
 
 
 @functools.cache

@@ -1,1 +1,1 @@
-"""The core behind Avalon interfaces."""
+"""Adapters to Avalon interfaces."""

@@ -1,23 +1,26 @@
 """Avalon-ST Video, the protocol of Intel's Video and Image Processing Suite (document 683416).
 
-A packet's first beat holds its type. A control packet then has nine nibbles, one in each symbol:
+A packet's first beat holds its type. A control packet then has nine nibbles, one in each byte:
 width and height, high nibble first, and interlacing.
 """
 
 from typing import Any
 
-from amaranth.hdl import Cat, Const, Module, Signal
-from amaranth.lib import wiring
+from amaranth.hdl import Cat, Const, Module, Signal, Value
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...layouts import SIZE
 from ...lib.component import Component
 from ...lib.stream import SkidBuffer
-from ..packets import packet_beat, packets
 
 _VIDEO, _CONTROL = 0x0, 0xF
 _PROGRESSIVE, _FIELD_1 = 0b0011, "11--"
 _SIZE_NIBBLES = 8
+
+
+def is_video(header: Any) -> Value:
+    return header.data[0][:4] == _VIDEO
 
 
 class Decoder(Component):
@@ -30,12 +33,11 @@ class Decoder(Component):
     could still be queueing when the next control packet changed `size`.
     """
 
-    def __init__(self, lanes: int) -> None:
-        self._lanes = lanes
+    def __init__(self, beat: data.StructLayout) -> None:
         super().__init__(
             {
-                "i": In(packets(lanes)),
-                "o": Out(packets(lanes)),
+                "i": In(stream.Signature(beat)),
+                "o": Out(stream.Signature(beat)),
                 "size": Out(SIZE),
                 "sized": Out(1),  # A control packet has come.
                 "granted": In(1),  # The core has taken `size` for the frame.
@@ -45,7 +47,7 @@ class Decoder(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         beat = self.i.payload
-        nibbles = [symbol[:4] for symbol in beat.data]
+        nibbles = [pixel[n : n + 4] for pixel in beat.data for n in range(0, len(pixel), 8)]
         video = Signal()
         control = Signal()
         opening = Signal()
@@ -61,19 +63,23 @@ class Decoder(Component):
 
         # A one is shifted in ahead of the size, and says that it is whole when it reaches the top.
         gathered = Signal(4 * _SIZE_NIBBLES + 1, reset_less=True)
+        whole, size, interlacing = gathered[-1], gathered, nibbles[0]
+        if len(nibbles) > _SIZE_NIBBLES:  # One beat has it all, unless too much of it is empty.
+            whole = ~beat.endofpacket | (beat.empty < len(beat.data) // 2)
+            size, interlacing = Cat(nibbles[:_SIZE_NIBBLES][::-1]), nibbles[_SIZE_NIBBLES]
         with m.If(self.i.valid & self.i.ready):
             m.d.sync += [opening.eq(beat.startofpacket), gathered.eq(Cat(*nibbles[::-1], gathered))]
             with m.If(beat.startofpacket):
                 m.d.sync += [
-                    video.eq((nibbles[0] == _VIDEO) & ~second_field),
+                    video.eq(is_video(beat) & ~second_field),
                     control.eq(nibbles[0] == _CONTROL),
                     gathered.eq(1),
                 ]
-            with m.Elif(control & gathered[-1]):
+            with m.Elif(control & whole):
                 m.d.sync += [
-                    Cat(self.size.height, self.size.width).eq(gathered),
+                    Cat(self.size.height, self.size.width).eq(size),
                     self.sized.eq(1),
-                    second_field.eq(nibbles[0].matches(_FIELD_1)),
+                    second_field.eq(interlacing.matches(_FIELD_1)),
                     control.eq(0),
                 ]
             with m.If(beat.endofpacket):
@@ -84,13 +90,14 @@ class Decoder(Component):
 class Encoder(Component):
     """Puts a control packet and a video header ahead of each packet of pixels."""
 
-    def __init__(self, lanes: int) -> None:
-        self._lanes = lanes
-        super().__init__({"i": In(packets(lanes)), "o": Out(packets(lanes)), "size": In(SIZE)})
+    def __init__(self, beat: data.StructLayout) -> None:
+        self._symbols = beat["data"].width // 8
+        packets = stream.Signature(beat)
+        super().__init__({"i": In(packets), "o": Out(packets), "size": In(SIZE)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.skid = skid = SkidBuffer(packet_beat(self._lanes))
+        m.submodules.skid = skid = SkidBuffer(self.i.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), skid.i)
         pixels, out, preamble = skid.o, self.o.payload, self._preamble()
 
@@ -115,5 +122,5 @@ class Encoder(Component):
         size = Cat(self.size.height, self.size.width)
         nibbles = [size.word_select(n, 4) for n in reversed(range(_SIZE_NIBBLES))]
         nibbles.append(Const(_PROGRESSIVE, 4))
-        body = [nibbles[n : n + self._lanes] for n in range(0, len(nibbles), self._lanes)]
+        body = [nibbles[n : n + self._symbols] for n in range(0, len(nibbles), self._symbols)]
         return [[Const(_CONTROL, 4)], *body, [Const(_VIDEO, 4)]]

@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from bgseg.golden.core import Core as Golden
 from bgseg.hdl.config import CoreConfig
-from bgseg.hdl.core import Core
-from bgseg.hdl.frontend.avalon.core import READY_LATENCY, AvalonCore
+from bgseg.hdl.frontend.top import FrontEnd
 from bgseg.hdl.lib.stream import AlmostFullFifo
 from bgseg.host.vectors import story, vip_packets
 from bgseg.sim import AvalonMemory, Bench
 from bgseg.spec.frames import CLASS_GREYS, Size
 from bgseg.spec.parameters import Parameters
+from bgseg.spec.ports import PROTOCOLS, Ports
 from bgseg.spec.registers import REGISTERS
 
 PARAMETERS = Parameters("paper", {"training_frames": 8})
@@ -39,8 +39,8 @@ class Streamed(wiring.Component):
             labeller=False,
             cleanup=False,
         )
-        self._top = AvalonCore(Core(config), config, video=video, base=WINDOW.start)
-        self._late = READY_LATENCY[video]
+        self._top = FrontEnd(config, Ports(video, memory="avalon"), base=WINDOW.start)
+        self._late = PROTOCOLS[video].ready_latency
         shared = {name: self._top.signature.members[name] for name in ("registers", "memory")}
         super().__init__({"i": In(stream.Signature(96)), "o": Out(stream.Signature(96)), **shared})
 
