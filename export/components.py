@@ -44,11 +44,7 @@ def core_interfaces(export: Export) -> list[Interface]:
 
 def core_files(export: Export) -> Files:
     config, crosses = export.core, export.ports.separate_clocks
-    constraints = {
-        f"{export.name}.{kind}": render(f"clocks.{kind}", export=export)
-        for kind in ("sdc", "xdc")
-        if crosses
-    }
+    constraints = {f"{export.name}.sdc": render("clocks.sdc", export=export)} if crosses else {}
     return constraints | _component(
         export.name,
         export.design(),

@@ -10,10 +10,11 @@ import pytest
 from bgseg.export import bridge_files
 from bgseg.firmware.sources import sources
 from bgseg.spec.parameters import Parameters
-from support.exports import DEFAULT, PLAIN, VIP, exported, load, passes, run
+from support.exports import AXI, DEFAULT, PLAIN, VIP, exported, load, passes, run
 
 WIDEST = ("--lanes", "8", "--memory", "avalon", "--size", "4096x16", "--chip", "2xIS42S16320B-7")
 COMPONENTS = [(DEFAULT, "bgseg"), (DEFAULT, "bgseg_sdram"), (PLAIN, "Yard_2")]
+COMPONENTS += [(AXI, "bgseg")]
 COMPONENTS += [
     pytest.param(*case, marks=pytest.mark.slow)
     for case in ((VIP, "door"), (WIDEST, "bgseg"), (WIDEST, "bgseg_sdram"))
@@ -36,7 +37,8 @@ def check_component(folder, name):
     assert ("NAME", name) in calls["set_module_property"]
     assert [kind for _, kind, *_ in calls["add_fileset"]] == ["QUARTUS_SYNTH", "SIM_VERILOG"]
     assert [top for *_, top in calls["set_fileset_property"]] == [name] * 2
-    assert [folder / path for *_, path, _ in calls["add_fileset_file"]] == [verilog] * 2
+    files = [folder / path for _, kind, _, path, *_ in calls["add_fileset_file"] if kind != "SDC"]
+    assert files == [verilog] * 2
     passes("verilator", "--lint-only", verilog.name, cwd=verilog.parent)
     modules = re.findall(r"^module ([^ (]+)", verilog.read_text(), re.MULTILINE)
     assert all(re.fullmatch(rf"{name}(__\w+)?", module) for module in modules)
@@ -74,6 +76,16 @@ def test_each_video_convention_is_declared(options, latency, symbols, high_first
         assert (port, "firstSymbolInHighOrderBits", high_first) in properties
 
 
+def test_each_port_is_declared_on_its_own_clock():
+    calls = load(exported(*AXI)[0] / "bgseg_hw.tcl")
+    pins = {interface: port for interface, port, *_ in calls["add_interface_port"]}
+    for key, core, suffix in (("Clock", "clk", "_aclk"), ("Reset", "reset", "_aresetn")):
+        on = {n: pins[v] for n, k, v in calls["set_interface_property"] if k == f"associated{key}"}
+        own = {name: name + suffix for name in ("s_axis_video", "m_axis_video", "s_axi")}
+        assert on.items() >= (own | {"irq": own["s_axi"], "m_axi": core}).items()
+    assert ("bgseg.sdc", "SDC", "PATH", "bgseg.sdc") in calls["add_fileset_file"]
+
+
 def test_the_linker_is_offered_only_the_cpus_half():
     assignments = load(exported(*VIP)[0] / "door_sdram_hw.tcl")["set_interface_assignment"]
     assert {agent: value for agent, _, value in assignments} == {"cpu": "1", "model": "0"}
@@ -99,6 +111,8 @@ def test_another_clock_than_the_sdrams_is_an_error(name):
         (VIP, "sdram.model", 32 << 20, 64 << 20, "error: No agent"),
         (VIP, "sdram.model", 0, 16 << 20, "error: No agent"),
         (PLAIN, "ddr.s1", 0x8000_0000, 0x1_0000_0000, ""),
+        (AXI, "hps.f2sdram", 0x8000_0000, 0x1_0000_0000, ""),
+        (AXI, "hps.f2sdram", 0, 0x8000_0000, "error: No agent"),
         (PLAIN, "ram.s1", 0, 0x8000, "error: No agent"),
     ],
 )

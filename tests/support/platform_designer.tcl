@@ -29,18 +29,34 @@ set PROPERTIES [dict create \
         readWaitTime $NUMBER writeWaitTime $NUMBER maximumPendingReadTransactions $NUMBER \
         burstOnBurstBoundariesOnly $BOOLEAN constantBurstBehavior $BOOLEAN linewrapBursts $BOOLEAN] \
     avalon_streaming [dict replace $clocked dataBitsPerSymbol $NUMBER symbolsPerBeat $NUMBER \
-        firstSymbolInHighOrderBits $BOOLEAN maxChannel $NUMBER readyLatency $NUMBER]]
-set REFERS_TO {associatedClock clock associatedReset reset associatedAddressablePoint avalon}
+        firstSymbolInHighOrderBits $BOOLEAN maxChannel $NUMBER readyLatency $NUMBER] \
+    axi4stream $clocked \
+    axi4lite [dict replace $clocked readAcceptanceCapability $NUMBER \
+        writeAcceptanceCapability $NUMBER combinedAcceptanceCapability $NUMBER] \
+    axi4 [dict replace $clocked readIssuingCapability $NUMBER writeIssuingCapability $NUMBER \
+        combinedIssuingCapability $NUMBER]]
+set REFERS_TO {associatedClock clock associatedReset reset associatedAddressablePoint avalon|axi4lite}
 
 # Each role's direction at an interface's `end`. At a `start` it is the other way.
 set ROLES {
     clock {clk Input}
-    reset {reset Input}
+    reset {reset Input reset_n Input}
     interrupt {irq Output}
     avalon {address Input read Input write Input writedata Input byteenable Input burstcount Input
             readdata Output readdatavalid Output waitrequest Output}
     avalon_streaming {data Input valid Input startofpacket Input endofpacket Input empty Input
                       ready Output}
+    axi4stream {tdata Input tvalid Input tuser Input tlast Input tready Output}
+    axi4lite {awaddr Input awprot Input awvalid Input awready Output
+              wdata Input wstrb Input wvalid Input wready Output
+              bresp Output bvalid Output bready Input
+              araddr Input arprot Input arvalid Input arready Output
+              rdata Output rresp Output rvalid Output rready Input}
+}
+dict set ROLES axi4 [dict replace [dict get $ROLES axi4lite] wlast Input bid Output rid Output \
+    rlast Output]
+foreach role {id len size burst lock cache} {
+    foreach channel {aw ar} {dict set ROLES axi4 $channel$role Input}
 }
 
 proc need {condition message} {
@@ -80,8 +96,8 @@ command set_fileset_property {name key value} {
     need {[info exists ::filesets($name)]} "no file set $name"
     property [list TOP_LEVEL $::NAME] $key $value
 }
-command add_fileset_file {name kind source path attribute} {
-    like {VERILOG PATH TOP_LEVEL_FILE} "$kind $source $attribute"
+command add_fileset_file {name kind source path {attribute ""}} {
+    like {VERILOG PATH TOP_LEVEL_FILE|SDC PATH } "$kind $source $attribute"
     present $path
 }
 command add_interface {name kind end} {
@@ -119,7 +135,7 @@ command set_parameter_property {name key value} {
     property $::PARAMETER $key $value
     if {$key eq "SYSTEM_INFO"} {
         lassign $value kind interface
-        like [dict get {CLOCK_RATE clock ADDRESS_MAP avalon} $kind] $::kinds($interface)
+        like [dict get {CLOCK_RATE clock ADDRESS_MAP avalon|axi4} $kind] $::kinds($interface)
         if {[dict exists $::system $kind]} {set ::parameters($name) [dict get $::system $kind]}
     }
 }
