@@ -15,7 +15,16 @@ BUILDS = {
     "vvp4": (*AVALON, "--video", "vvp", "--lanes", "4", "--matrix", "bt709", "--out", "overlay"),
     "vip": (*AVALON, "--separate-clocks", "--live"),
     "vip8": (*AVALON, "--lanes", "8", "--range", "limited", "--out", "overlay"),
-    "plain2": (*AVALON, "--video", "plain", "--lanes", "2", "--out", "overlay", "--separate-clocks"),
+    "plain2": (
+        *AVALON,
+        "--video",
+        "plain",
+        "--lanes",
+        "2",
+        "--out",
+        "overlay",
+        "--separate-clocks",
+    ),
     "live": (*ONE_CLOCK, "--video", "axis", "--live", "--memory-width", "32"),
 }
 SLOW = [
@@ -35,7 +44,11 @@ SLOW = [
     ("build", "benches", "seed"),
     [
         ("axi", "segments", 1),
-        *(pytest.param(*case, seed, marks=pytest.mark.slow) for *case, seeds in SLOW for seed in seeds),
+        *(
+            pytest.param(*case, seed, marks=pytest.mark.slow)
+            for *case, seeds in SLOW
+            for seed in seeds
+        ),
     ],
 )
 def test_the_ports(build, benches, seed, tmp_path):

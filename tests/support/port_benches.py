@@ -233,7 +233,9 @@ class Rig:
         colours = self.config.colours
         result = self.golden.process(video.to_core(frame, colours), damaged=damaged, blobs=False)
         self.classes = result.classes
-        return self.packets(video.output(frame, result.classes, colours, overlay=self.config.overlay))
+        return self.packets(
+            video.output(frame, result.classes, colours, overlay=self.config.overlay)
+        )
 
     async def exact(self, frames):
         """A live source sends a frame only when the last is out. Any other sends all at once."""
@@ -407,8 +409,7 @@ async def full_rate(dut):
     await rig.counts()
 
     rig.dout.driver.stop()
-    for clock, period in ((rig.dout.clock, CORE_PS + 404),):
-        Clock(clock, period, "ps").start()
+    Clock(rig.dout.clock, CORE_PS + 404, "ps").start()
     rig.send(rig.packets(rig.frame()))
     await RisingEdge(dut.m_axis_video_tvalid)
     await ClockCycles(rig.dout.clock, 40)
@@ -419,7 +420,7 @@ async def full_rate(dut):
 
 @bench
 async def overflow(dut):
-    """A live source is never stalled. Frames that meet a full FIFO are counted, and harm no other."""
+    """A live source is never stalled. What meets a full FIFO is counted, and does no harm."""
     rig = await Rig().start(dut, periods=[2 * CORE_PS, CORE_PS - 200, CORE_PS])
     rig.source.set_pause_generator(pauses(0.7))
     ready = dut.s_axis_video_tready if rig.axis else dut.din_ready
@@ -434,7 +435,9 @@ async def overflow(dut):
         await rig.source.wait()
         rig.sink.set_pause_generator(pauses(0.25))
         await rig.receive()
-        assert await rig.counts() == [n + more for n, more in zip(before, (1, 1, lost), strict=True)]
+        assert await rig.counts() == [
+            n + more for n, more in zip(before, (1, 1, lost), strict=True)
+        ]
         await rig.exact([rig.frame()])
     assert not stalled.done()
 
