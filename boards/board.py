@@ -14,7 +14,7 @@ from amaranth.utils import exact_log2
 from ..hdl.sdram.chips import Chip
 from ..spec.errors import InputError
 from .chip_table import read_chip
-from .families import FAMILIES, Family, family_of
+from .families import DVI_STANDARD, FAMILIES, Family, family_of
 from .platforms import with_platform
 from .toml_file import Table, read_toml
 
@@ -63,11 +63,12 @@ def _roles(chip: Chip) -> dict[str, dict[str, _Role]]:
             **dict.fromkeys(("hsync_n", "vsync_n"), out),
             **dict.fromkeys(("blank_n", "clk"), spare),
         },
+        "dvi": {"data": _Role("o", _exactly(3)), "clk": out},  # Each pair's positive pin.
         "tied": dict.fromkeys(("low", "high"), _Role("o", range(1, 65), optional=True)),
     }
 
 
-_OPTIONAL_TABLES = ("camera", "uart", "button", "vga", "tied")
+_OPTIONAL_TABLES = ("camera", "uart", "button", "vga", "dvi", "tied")
 _PIN = re.compile(r"(?:PIN_)?([A-Z]{0,2}[1-9][0-9]{0,2})")
 _WORD = re.compile(r"[A-Za-z0-9]\w*", re.A)
 _STANDARDS = {"intel": re.compile(r"[A-Za-z0-9][A-Za-z0-9 .-]*"), "lattice": _WORD}
@@ -140,7 +141,10 @@ def _board(name: str, top: Table) -> Board:
         read = top.optional_table if group in _OPTIONAL_TABLES else top.table
         if table := tables.get(group) or read(group):
             tables[group] = table
-            ports += _ports(group, table, roles, _io_standard(table, family, standard))
+            usual = DVI_STANDARD if group == "dvi" else standard
+            ports += _ports(group, table, roles, _io_standard(table, family, usual))
+    if intel and "dvi" in tables:
+        raise InputError(f"DVI is only for an ECP5, and this is a {family.name}; drop [dvi]")
     uart = tables.get("uart", Table({}))
     board = Board(
         name=name,

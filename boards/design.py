@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..hdl.system import SystemConfig
+from ..hdl.system.display.dvi import CLOCK_RATIO
 from .board import Board, Port
 from .pll import Pll
 
@@ -24,13 +25,18 @@ class Design:
     @property
     def ports(self) -> dict[str, Port]:
         """The board's ports that the system uses."""
-        unused = {"camera": not self.has_camera, "vga": not self.system.vga}
+        unused = {
+            "camera": not self.has_camera,
+            "vga": not self.system.vga,
+            "dvi": not self.system.dvi,
+        }
         ports = self.board.ports.items()
         return {name: port for name, port in ports if not unused.get(name.split("_")[0])}
 
     @property
     def clocks_mhz(self) -> dict[str, float]:
         """The clocks in use, the core's first. The camera's PCLK is at most the video clock."""
-        used = {"video": self.system.has_camera or self.system.vga, "camera": self.has_camera}
+        used = {"video": self.system.has_camera or self.system.screen, "camera": self.has_camera}
         clocks = {"core": self.pll.core_mhz} | {n: self.pll.video_mhz for n in used if used[n]}
+        clocks |= {"dvi": CLOCK_RATIO * self.pll.video_mhz} if self.system.dvi else {}
         return clocks | ({"cpu": self.pll.cpu_mhz} if self.program else {})

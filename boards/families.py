@@ -89,6 +89,8 @@ ECP5 = Family(
     block="DP16KD",
     block_counts={"12": 32, "25": 56, "45": 108, "85": 208},
 )
+DVI_STANDARD = "LVCMOS33D"
+"""An ECP5's pin of this kind also drives the other pin of its pair, with the opposite level."""
 
 FAMILIES = (CYCLONE_IV, CYCLONE_10_LP, CYCLONE_V, MAX_10, ECP5)
 

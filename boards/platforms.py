@@ -10,7 +10,7 @@ import amaranth_boards
 from amaranth.build import Pins
 
 from ..spec.errors import InputError
-from .families import FAMILIES, family_of
+from .families import DVI_STANDARD, FAMILIES, family_of
 from .toml_file import read_toml
 
 Tables = dict[str, Any]
@@ -24,6 +24,7 @@ _KEYS = {
     "uart": {"rx": "rx", "tx": "tx"},
     "vga": {"r": "r", "g": "g", "b": "b", "hs": "hsync_n", "vs": "vsync_n"},
 }
+_DVI_KEYS = {"d": "data", "clk": "clk"}
 _MOST_LEDS = 8
 
 
@@ -109,6 +110,13 @@ def _tables(name: str, platform: Any) -> Tables:
         for resource in resources(table)[:1]:
             signals = (s for s in resource.ios if s.name in keys)
             add(table, resource, **{keys[s.name]: pins(s) for s in signals if pins(s)})
+    for socket in resources("hdmi")[:1]:
+        pairs = {
+            _DVI_KEYS[signal.name]: signal.ios[0].p.map_names(headers, signal)
+            for signal in socket.ios
+            if signal.name in _DVI_KEYS and signal.attrs.get("IO_TYPE") == DVI_STANDARD
+        }
+        tables |= {"dvi": pairs} if pairs else {}
     for button in resources("button")[:1]:
         add("button", button, pin=pins(button), active_low=button.ios[0].invert)
     lights = (

@@ -3,9 +3,8 @@
 import re
 
 from ..export.files import templates_beside
+from ..hdl.system.display.dvi import CLOCK_RATIO
 from .design import Design
-
-_DVI_CLOCKS_A_PIXEL = 5
 
 
 def board_verilog(design: Design, top: str) -> str:
@@ -24,5 +23,5 @@ def clock_periods(design: Design) -> dict[str, int]:
     """Of the PLLs' outputs, as whole numbers of one unit, so that their edges keep in step."""
     pll = design.pll
     dividers = {"core": pll.core_divider, "video": pll.video_divider, "cpu": pll.cpu_divider}
-    periods = {name: _DVI_CLOCKS_A_PIXEL * each for name, each in dividers.items() if each}
+    periods = {name: CLOCK_RATIO * each for name, each in dividers.items() if each}
     return periods | ({"dvi": pll.video_divider} if "dvi_clk" in design.ports else {})

@@ -64,6 +64,9 @@ class Top(wiring.Component, ABC):
         """The vendor's own."""
         raise NotImplementedError
 
+    def attach_dvi(self, m: Module, vga: Any) -> None:
+        raise NotImplementedError
+
     def verilog(self) -> str:
         """Without the lines that zero each word of a deep memory: block RAM starts at zero."""
         cpu = picorv32_verilog() if self.design.program else ""
@@ -86,6 +89,8 @@ class Top(wiring.Component, ABC):
             self._camera(m, system.camera)
         if self.design.system.vga:
             self._vga(m, system.vga)
+        if self.design.system.dvi:
+            self.attach_dvi(m, system.vga)
         if self.design.program:
             m.submodules.riscv = riscv = RiscvComputer(self.design.program)
             wiring.connect(m, riscv.bus, system.registers)

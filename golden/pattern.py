@@ -8,6 +8,7 @@ import numpy as np
 from ..spec import pattern
 from ..spec.frames import Image, Size
 from ..spec.parameters import Parameters
+from ..spec.pixels import NEUTRAL
 from ..spec.site import draw_site
 from .core import Core, Result
 from .output import crc
@@ -23,17 +24,22 @@ def _noise() -> Image:
 
 
 def frame(size: Size, index: int, step: int) -> Image:
-    """`index` counts every frame, and moves the noise on. `step` moves the mover."""
+    """In colour. `index` counts every frame, and moves the noise on. `step` moves the mover."""
     script, texture = pattern.Script.of(size), 2**pattern.TEXTURE_BITS
     x, y = ((np.arange(n) % texture).astype(np.uint8) for n in size)
     pixels = pattern.FLOOR + (x ^ y[:, None])
+    chroma = pattern.CHROMA_FLOOR + np.where(x % 2, x, y[:, None])
     front = step * script.speed
     back = max(front - script.mover_width, 0)
     parcel = script.parcel_columns
-    pixels[script.parcel_rows, parcel.start : min(parcel.stop, back)] = pattern.PARCEL
-    pixels[script.mover_rows, back:front] = pattern.MOVER
+    for rows, columns, level in (
+        (script.parcel_rows, slice(parcel.start, min(parcel.stop, back)), pattern.PARCEL),
+        (script.mover_rows, slice(back, front), pattern.MOVER),
+    ):
+        pixels[rows, columns], chroma[rows, columns] = level, NEUTRAL
     pixels[script.fringe_rows, back:front] += x[back:front] - texture // 2
-    return pixels + np.resize(np.roll(_noise(), -index * pixels.size), size.shape)
+    pixels += np.resize(np.roll(_noise(), -index * pixels.size), size.shape)
+    return np.dstack([pixels, chroma])
 
 
 def results(

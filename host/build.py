@@ -26,6 +26,7 @@ from ..spec.errors import InputError
 from ..spec.frames import Size
 from ..spec.models import DEFAULT_MODEL
 from ..spec.parameters import Parameters
+from ..spec.pixels import YCBCR422
 from ..spec.serial import DEFAULT_BAUD
 from ..spec.site import draw_site
 from . import simulate
@@ -185,6 +186,7 @@ def design_for(board: Board, choices: Choices) -> Design:
         clock_mhz=pll.core_mhz,
         video_mhz=pll.video_mhz,
         vga="vga_r" in board.ports,
+        dvi="dvi_clk" in board.ports,
         cpu=choices.cpu is not None,
         baud=_baud(board, choices.baud),
     )
@@ -260,6 +262,8 @@ def _hardware(design: Design, cpu: str | None) -> dict[str, Any]:
         "cleanup": system.core.cleanup,
         "camera": design.has_camera,
         "vga": system.vga,
+        "dvi": system.dvi,
+        "colour": system.core.pixels == YCBCR422,
         "cpu": cpu,
         "baud": system.baud,
     }

@@ -7,6 +7,8 @@ from .frames import Size
 # Grey levels. The scene is FLOOR plus the low TEXTURE_BITS of x ^ y.
 FLOOR, MOVER, PARCEL = 80, 16, 224
 TEXTURE_BITS = 6
+# The scene's Cb is this plus as many bits of y, and its Cr the same with x. Objects are grey.
+CHROMA_FLOOR = 96
 
 # A Galois LFSR steps once a pixel, and its low bits are added to every pixel.
 LFSR_BITS, LFSR_TAPS, LFSR_SEED = 16, 0xB400, 1

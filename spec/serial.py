@@ -24,7 +24,8 @@ class Operation(IntEnum):
     CLOSE = 2  # Puts it as it was built, and gives it back.
     READ = 3  # Each byte is an address. The reply has four bytes for each.
     WRITE = 4  # Each five bytes are an address and a value.
-    EXCHANGE = 5  # Each byte is a pixel. The reply has a `RUN` in each byte.
+    EXCHANGE = 5  # Each byte is a grey pixel. The reply has a `RUN` in each byte.
+    EXCHANGE_COLOUR = 6  # The same, with two bytes to a pixel: luma, then chroma.
 
 
 REQUEST: Fields = {

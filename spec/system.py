@@ -5,7 +5,7 @@ Each finds its set above the core's own registers.
 
 from .registers import ADDRESS_BITS, Access, Field, Register
 
-SYSTEM_VERSION = 1
+SYSTEM_VERSION = 2
 SYSTEM_BASE = 1 << ADDRESS_BITS
 
 _REGISTERS = (

@@ -40,7 +40,6 @@ class IntelFlow(Flow):
             raise InputError(
                 f"this needs {needed} {board.family.block} blocks, and {board.name} has "
                 f"{board.memory_blocks}; try a smaller --size or --max-width, or more binning"
-                + (", or a board file without VGA" if self.design.system.vga else "")
             )
         files = {"top.v": verilog} | scripts(self.design, computer)
         return Project(files, {"memory_blocks": needed})

@@ -102,7 +102,9 @@ class LatticeFlow(Flow):
         clocks: dict[str, _Timing] = {}
         for net, fmax in report["fmax"].items():
             wire = net.rpartition(".")[2]  # nextpnr picks a name from any level of the design.
-            clock = next((name for name in ("camera", "video", "cpu") if name in wire), "core")
+            clock = next(
+                (name for name in ("camera", "video", "cpu", "dvi") if name in wire), "core"
+            )
             timing = _Timing(round(fmax["achieved"], 2), _critical_path(report, net))
             clocks[clock] = min(timing, clocks.get(clock, timing))
         return clocks
@@ -129,6 +131,8 @@ def _preferences(design: Design) -> Iterator[str]:
     for name, port in design.ports.items():
         if name.startswith("sdram"):
             style = "PULLMODE=NONE SLEWRATE=FAST"
+        elif name.startswith("dvi"):
+            style = "DRIVE=4"
         elif port.direction == "o" or name == "clock":
             style = "PULLMODE=NONE"
         else:

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from amaranth.hdl import Fragment, Instance, IOPort, Signal, Value
-from amaranth.lib import io
+from amaranth.hdl import ClockDomain, ClockSignal, Fragment, Instance, IOPort, Module, Signal, Value
+from amaranth.lib import io, wiring
 from amaranth.vendor import LatticePlatform
 
+from ...hdl.system.display.dvi import CLOCK_RATIO, Dvi
 from ..pll import PHASE_STEPS
 from ..top import Clocks, Top
+
+_DVI_DIVIDER = 5  # For a VCO of 625 MHz, in the middle of its range.
 
 
 class _AnyEcp5(LatticePlatform):
@@ -29,34 +32,62 @@ class LatticeTop(Top):
             "CLKOS2": (clocks.sdram, pll.core_divider, lag),
             "CLKOS3": (clocks.video, pll.video_divider, 0),
         }
-        settings: dict[str, Any] = {}
-        for name, (clock, divider, steps) in outputs.items():
-            settings |= {
-                f"o_{name}": clock,
-                f"p_{name}_ENABLE": "ENABLED",
-                f"p_{name}_DIV": divider,
-                f"p_{name}_CPHASE": divider - 1 + steps // PHASE_STEPS,
-                f"p_{name}_FPHASE": steps % PHASE_STEPS,
-            }
-        return Instance(
-            "EHXPLLL",
-            a_ICP_CURRENT="12",  # The loop filter, as Project Trellis sets it.
-            a_LPF_RESISTOR="8",
-            a_MFG_ENABLE_FILTEROPAMP="1",
-            a_MFG_GMCREF_SEL="2",
-            p_CLKI_DIV=pll.pre_divider,
-            p_CLKFB_DIV=pll.multiplier // feedback_divider,
-            p_FEEDBK_PATH="CLKOP",
-            i_CLKI=reference,
-            i_CLKFB=feedback,
-            i_RST=0,
-            i_STDBY=0,
-            o_LOCK=locked,
-            **settings,
-        )
+        return _pll(reference, pll.pre_divider, pll.multiplier // feedback_divider, outputs, locked)
+
+    def attach_dvi(self, m: Module, vga: Any) -> None:
+        """A second PLL multiplies the video clock, so their ratio is exact at any setting."""
+        clock = Signal(name="dvi_clock")
+        outputs = {"CLKOP": (clock, _DVI_DIVIDER, 0)}
+        m.submodules.dvi_pll = _pll(ClockSignal("video"), 1, CLOCK_RATIO, outputs, Signal())
+        m.domains.dvi = ClockDomain(reset_less=True)
+        m.d.comb += ClockSignal("dvi").eq(clock)
+        m.submodules.dvi = dvi = Dvi()
+        wiring.connect(m, vga, dvi.vga)
+        pads = (*self._pads["dvi_data"], self._pads["dvi_clk"])
+        for n, (pad, bits) in enumerate(zip(pads, dvi.lanes, strict=True)):
+            m.submodules[f"dvi_buffer{n}"] = _ddr_output(clock, pad, *bits)
 
     def clock_output(self, clock: Value, pad: IOPort, high: int) -> Instance:
-        return Instance("ODDRX1F", i_SCLK=clock, i_RST=0, i_D0=high, i_D1=1 - high, o_Q=pad)
+        return _ddr_output(clock, pad, high, 1 - high)
 
     def pin_registers(self, buffer: io.FFBuffer) -> Any:
         return Fragment.get(buffer, _AnyEcp5())
+
+
+def _pll(
+    reference: Value,
+    pre_divider: int,
+    multiplier: int,
+    outputs: dict[str, tuple[Signal, int, int]],
+    locked: Signal,
+) -> Instance:
+    """Each output has a divider, and a lag in phase steps. CLKOP is the feedback."""
+    settings: dict[str, Any] = {}
+    for name, (clock, divider, steps) in outputs.items():
+        settings |= {
+            f"o_{name}": clock,
+            f"p_{name}_ENABLE": "ENABLED",
+            f"p_{name}_DIV": divider,
+            f"p_{name}_CPHASE": divider - 1 + steps // PHASE_STEPS,
+            f"p_{name}_FPHASE": steps % PHASE_STEPS,
+        }
+    return Instance(
+        "EHXPLLL",
+        a_ICP_CURRENT="12",  # The loop filter, as Project Trellis sets it.
+        a_LPF_RESISTOR="8",
+        a_MFG_ENABLE_FILTEROPAMP="1",
+        a_MFG_GMCREF_SEL="2",
+        p_CLKI_DIV=pre_divider,
+        p_CLKFB_DIV=multiplier,
+        p_FEEDBK_PATH="CLKOP",
+        i_CLKI=reference,
+        i_CLKFB=outputs["CLKOP"][0],
+        i_RST=0,
+        i_STDBY=0,
+        o_LOCK=locked,
+        **settings,
+    )
+
+
+def _ddr_output(clock: Value, pad: Any, first: Any, second: Any) -> Instance:
+    return Instance("ODDRX1F", i_SCLK=clock, i_RST=0, i_D0=first, i_D1=second, o_Q=pad)

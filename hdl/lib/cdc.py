@@ -12,6 +12,8 @@ from amaranth.utils import exact_log2
 from .component import Component
 from .naming import describe_call
 
+_DEEPEST_IN_LUTS = 128
+
 
 def synchronised(m: Module, value: Any, domain: str = "sync", *, init: int = 0) -> Signal:
     """A pin, or a register of which one bit changes at a time, as `domain` may safely see it."""
@@ -22,11 +24,11 @@ def synchronised(m: Module, value: Any, domain: str = "sync", *, init: int = 0) 
 
 
 def two_clock_ram(
-    m: Module, width: int, depth: int, source: str, sink: str, **attrs: str
+    m: Module, width: int, depth: int, source: str, sink: str, name: str = "words", **attrs: str
 ) -> tuple[Any, Any]:
     """A dual-clock RAM. Returns its write port and its read port."""
     attrs |= {"no_rw_check": "1", "ramstyle": "no_rw_check"}
-    m.submodules.words = words = memory.Memory(shape=width, depth=depth, init=[], attrs=attrs)
+    m.submodules[name] = words = memory.Memory(shape=width, depth=depth, init=[], attrs=attrs)
     writer = words.write_port(domain=source)
     reader = words.read_port(domain=sink)
     return writer, reader
@@ -47,9 +49,8 @@ class CdcFifo(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         source, sink, bits = self._source, self._sink, exact_log2(self._depth) + 1
-        tail, head = two_clock_ram(
-            m, self._width, self._depth, source, sink, ram_style="distributed"
-        )
+        style = {"ram_style": "distributed"} if self._depth <= _DEEPEST_IN_LUTS else {}
+        tail, head = two_clock_ram(m, self._width, self._depth, source, sink, **style)
         written = Signal(bits, reset_less=True)
         taken = Signal(bits, reset_less=True)
         available = Signal(reset_less=True)

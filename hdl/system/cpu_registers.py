@@ -1,22 +1,18 @@
 """What a board's CPU can reach: the core's registers, the alarm display and the serial port."""
 
 from amaranth.hdl import Module, Mux
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from ...spec.frames import MAX_SIZE
 from ...spec.registers import ADDRESS_BITS
 from ...spec.system import CPU_REGISTERS
 from ..layouts import struct
 from ..lib.component import Component
-from ..lib.pipeline import flow
 from ..lib.register_bank import REGISTER_BUS, RegisterBank
+from .display.boxes import BOX_FLOW
 
 CPU_BUS = wiring.Signature({**REGISTER_BUS.members, "address": Out(ADDRESS_BITS + 1)})
 """The core's registers, and above them `CPU_REGISTERS`."""
-
-_COLUMN, _ROW = map(range, MAX_SIZE)
-ALARM_BOX = data.StructLayout({"x0": _COLUMN, "y0": _ROW, "x1": _COLUMN, "y1": _ROW})
 
 
 class CpuRegisters(Component):
@@ -27,7 +23,7 @@ class CpuRegisters(Component):
             {
                 "bus": In(CPU_BUS),
                 "core": Out(REGISTER_BUS),
-                "alarms": Out(flow(ALARM_BOX)),  # Inclusive, in the frame's pixels.
+                "alarms": Out(BOX_FLOW),
                 "alarms_finished": Out(1),  # A pulse that ends a list of them.
                 "alarm": Out(1),  # For the LED.
                 "text": Out(stream.Signature(8)),

@@ -2,17 +2,19 @@
 
 from typing import Any
 
-from amaranth.hdl import EnableInserter, Module, Mux, Signal, signed
+from amaranth.hdl import Cat, EnableInserter, Module, Mux, Signal, signed
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ...spec import pattern
 from ...spec.frames import Size
+from ...spec.pixels import NEUTRAL, YCBCR422
 from .. import layouts
 from ..lib.component import Component
 from ..lib.pipeline import flow, stage
 from ..lib.stream import SkidBuffer
 
+_BEAT = layouts.pixel_beat(1, YCBCR422)
 _SHADING_CLOCKS = 4  # From x and y: the comparisons, the regions, `level`, and `shaded`.
 
 PATTERN_CONTROL = wiring.Signature(
@@ -33,7 +35,7 @@ class Pattern(Component):
             {
                 # `advance` moves the pattern's moving object a step, and `rewind` puts it back.
                 "control": In(PATTERN_CONTROL),
-                "o": Out(stream.Signature(layouts.pixel_beat(1))),  # The pixels.
+                "o": Out(stream.Signature(_BEAT)),  # The pixels.
             }
         )
 
@@ -41,7 +43,7 @@ class Pattern(Component):
         m = Module()
         control, script = self.control, pattern.Script.of(self._size)
         renderer = _Renderer(self._size)
-        m.submodules.skid = skid = SkidBuffer(layouts.pixel_beat(1))
+        m.submodules.skid = skid = SkidBuffer(_BEAT)
         m.submodules.renderer = EnableInserter(skid.i.ready)(renderer)
         wiring.connect(m, skid.o, wiring.flipped(self.o))
         m.d.comb += [
@@ -75,7 +77,7 @@ class _Renderer(Component):
             {
                 **dict.fromkeys(("start", "rewind"), In(1)),
                 **dict.fromkeys(("front", "back"), In(signed(size.width.bit_length() + 2))),
-                "o": Out(flow(layouts.pixel_beat(1))),  # The pixels.
+                "o": Out(flow(_BEAT)),  # The pixels.
             }
         )
 
@@ -109,6 +111,8 @@ class _Renderer(Component):
         sweep = stage(m, stage(m, x[:bits]) - (1 << bits - 1))
         level = stage(m, Mux(mover, pattern.MOVER, Mux(parcel, pattern.PARCEL, scene)))
         shaded = stage(m, (level + stage(m, Mux(fringe, sweep, 0)))[:8])
+        ramp = stage(m, stage(m, Mux(x[0], x[:bits], y[:bits])) + pattern.CHROMA_FLOOR)
+        chroma = stage(m, Mux(mover | parcel, NEUTRAL, ramp), 2)
 
         valid = stage(m, active, _SHADING_CLOCKS, reset=True)
         lfsr = Signal(pattern.LFSR_BITS, init=pattern.LFSR_SEED)
@@ -118,7 +122,7 @@ class _Renderer(Component):
             m.d.sync += lfsr.eq(lfsr >> 1 ^ Mux(lfsr[0], pattern.LFSR_TAPS, 0))
         m.d.sync += [
             self.o.valid.eq(valid),
-            self.o.p.pixels.eq(shaded + lfsr[: pattern.NOISE_BITS]),
+            self.o.p.pixels.eq(Cat((shaded + lfsr[: pattern.NOISE_BITS])[:8], chroma)),
             self.o.p.first.eq(stage(m, self.start, 1 + _SHADING_CLOCKS, reset=True)),
             self.o.p.last.eq(stage(m, last, _SHADING_CLOCKS, reset=True)),
         ]

@@ -33,7 +33,7 @@ LEDS = data.StructLayout(
         "camera": 1,  # A camera has answered.
         "foreground": 1,  # The last frame had some.
         "alarm_or_host": 1,  # The CPU has an alarm, or a PC has taken the core from it.
-        "lost": 1,  # A camera frame was damaged or dropped since the last restart.
+        "lost": 1,  # A camera frame was lost since the last restart, or a line of the screen.
     }
 )
 """From LED 0 up, the most useful first."""

@@ -26,7 +26,7 @@ class Supervisor(Component):
     of the pattern.
     """
 
-    button: Signal  # High while pressed.
+    button: Signal  # A pulse for each press.
     pattern_wanted: Signal  # A pulse from a PC, which asks for one frame of the pattern.
     pattern_served: Signal  # A pulse once that frame's CRC is ready.
     frame_out: Signal  # A pulse with a frame's last result.
@@ -72,10 +72,9 @@ class Supervisor(Component):
         with m.FSM():
             with m.State("stop"):
                 m.d.sync += [source.eq(0), camera.restart.eq(1), interrupted.eq(0)]
-                with m.If(~self.button):
-                    m.d.sync += [sequencer.retrain.eq(1), sequencer.restoring.eq(used_by_host)]
-                    m.d.sync += used_by_host.eq(0)
-                    m.next = "retrain"
+                m.d.sync += [sequencer.retrain.eq(1), sequencer.restoring.eq(used_by_host)]
+                m.d.sync += used_by_host.eq(0)
+                m.next = "retrain"
             with m.State("retrain"), m.If(sequencer.done):
                 m.d.sync += sequencer.restoring.eq(0)
                 m.next = "choose"

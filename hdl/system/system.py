@@ -10,18 +10,19 @@ from amaranth.utils import exact_log2
 from ...spec.frames import PixelClass
 from ...spec.registers import REGISTERS
 from ...spec.system import SYSTEM_REGISTERS, SYSTEM_VERSION
+from ..core import Core
 from ..layouts import struct
 from ..lib.bus_arbiter import Arbiter
-from ..lib.cdc import synchronised
 from ..lib.component import Component
 from ..lib.pipeline import stage
 from ..lib.register_bank import RegisterBank
 from ..sdram.pins import SdramPins
-from ..sdram_core import SdramCore
+from .button import Button
 from .camera.camera import Camera
 from .config import SystemConfig
 from .cpu_registers import CPU_BUS, CpuRegisters
 from .display.display import Display
+from .memory import Memory
 from .pattern import Pattern
 from .pins import CAMERA_PINS, LEDS, UART_PINS, VGA_PINS
 from .register_sequencer import RegisterSequencer
@@ -32,7 +33,7 @@ from .supervisor import Supervisor
 
 
 class System(Component):
-    """The core and its SDRAM, with a camera, a test pattern, VGA, a serial bridge and LEDs.
+    """The core and its SDRAM, with a camera, a test pattern, a screen, a serial bridge and LEDs.
 
     Whoever wraps it supplies three unrelated clock domains, all on the rising edge:
 
@@ -50,7 +51,7 @@ class System(Component):
     is high while pressed, and may bounce. `leds` are high when lit. `uart.rx` and `camera.siod`
     need pull-ups.
 
-    `vga` exists if `config.vga`, and `uart` if `config.baud`. `registers`, for a CPU, and the
+    `vga` exists if `config.screen`, and `uart` if `config.baud`. `registers`, for a CPU, and the
     core's `irq` exist if `config.cpu`.
     """
 
@@ -63,7 +64,7 @@ class System(Component):
                 "button": In(1),
                 "leds": Out(LEDS),
                 **({"uart": Out(UART_PINS)} if config.baud else {}),
-                **({"vga": Out(VGA_PINS)} if config.vga else {}),
+                **({"vga": Out(VGA_PINS)} if config.screen else {}),
                 **({"registers": In(CPU_BUS), "irq": Out(1)} if config.cpu else {}),
             }
         )
@@ -71,24 +72,28 @@ class System(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config = self.config
-        m.submodules.core = core = SdramCore(config.core, config.chip, config.clock_mhz)
+        m.submodules.core = core = Core(config.core)
+        m.submodules.memory = memory = Memory(config)
+        m.submodules.button = button = Button(config.long_press_clocks)
         m.submodules.supervisor = supervisor = Supervisor(config)
         m.submodules.sequencer = sequencer = RegisterSequencer(config.core)
         m.submodules.camera = camera = Camera(config)
         m.submodules.pattern = pattern = Pattern(config.core.size)
-        m.submodules.source_mux = source_mux = SourceMux()
+        m.submodules.source_mux = source_mux = SourceMux(config.core.pixels)
         m.submodules.arbiter = arbiter = Arbiter(hosts=2 + config.cpu)
         cpu = CpuRegisters() if config.cpu else None
+        display = Display(config) if config.screen else None
 
         for one, other in (
             # Pins.
-            (core.sdram, wiring.flipped(self.sdram)),
+            (memory.sdram, wiring.flipped(self.sdram)),
             (camera.pins, wiring.flipped(self.camera)),
-            # Pixels and results.
+            # Pixels, results and the model.
             (camera.o, source_mux.camera),
             (pattern.o, source_mux.pattern),
             (source_mux.to_core, core.i),
             (core.o, source_mux.from_core),
+            (core.memory, memory.core),
             # Registers.
             (sequencer.bus, arbiter.hosts[0]),
             (arbiter.agent, core.registers),
@@ -98,10 +103,12 @@ class System(Component):
             (supervisor.sequencer, sequencer.control),
         ):
             wiring.connect(m, one, other)
+        results = source_mux.tap.results
         m.d.comb += [
             source_mux.source.eq(supervisor.source),
-            supervisor.button.eq(synchronised(m, self.button)),
-            supervisor.frame_out.eq(source_mux.shown.valid & source_mux.shown.p.last),
+            button.pin.eq(self.button),
+            supervisor.button.eq(button.short if config.screen else button.released),
+            supervisor.frame_out.eq(results.valid & results.p.last),
         ]
 
         if config.baud:
@@ -118,19 +125,31 @@ class System(Component):
                 wiring.connect(m, cpu.text, packet_buffer.text)
         elif cpu:
             m.d.comb += cpu.text.ready.eq(1)
-        if config.vga:
-            m.submodules.display = display = Display(config.core.size)
-            wiring.connect(m, source_mux.shown, display.results)
+        if display:
+            m.submodules.display = display
+            wiring.connect(m, source_mux.tap, display.tap)
             wiring.connect(m, core.blobs, display.blobs)
             wiring.connect(m, display.pins, wiring.flipped(self.vga))
-            m.d.comb += display.finished.eq(supervisor.finished)
+            for host, port in zip(display.memory, memory.store, strict=True):
+                wiring.connect(m, host, port)
+            m.d.comb += [
+                display.finished.eq(supervisor.finished),
+                display.size.eq(core.size.latched),
+            ]
+            m.d.sync += display.shows_classes.eq(display.shows_classes ^ button.long)
+            if cpu:  # While a PC has the core the CPU waits, so its alarms would stay.
+                wiring.connect(m, cpu.alarms, display.alarms)
+                m.d.comb += display.alarms_finished.eq(
+                    cpu.alarms_finished | supervisor.session.ready
+                )
         if cpu:
             m.submodules.cpu_registers = cpu
             wiring.connect(m, wiring.flipped(self.registers), cpu.bus)
             wiring.connect(m, cpu.core, arbiter.hosts[2])
             m.d.comb += [self.irq.eq(core.irq), arbiter.barred[2].eq(supervisor.session.open)]
             m.d.sync += supervisor.disturbed.eq(_disturbs(m, cpu.core))
-        self._drive_leds(m, supervisor, source_mux.shown, cpu.alarm if cpu else 0)
+        alarm, starved = cpu.alarm if cpu else 0, display.starved if display else 0
+        self._drive_leds(m, supervisor, results, alarm=alarm, starved=starved)
         return m
 
     def _system_registers(self, m: Module, bus: Any, supervisor: Supervisor) -> None:
@@ -151,7 +170,9 @@ class System(Component):
             bank.slow_done.eq(supervisor.pattern_served),
         ]
 
-    def _drive_leds(self, m: Module, supervisor: Supervisor, shown: Any, alarm: Any) -> None:
+    def _drive_leds(
+        self, m: Module, supervisor: Supervisor, shown: Any, *, alarm: Any, starved: Any
+    ) -> None:
         leds = self.leds
         frames = Signal(5)
         seen = Signal()
@@ -166,7 +187,7 @@ class System(Component):
             leds.trained.eq(supervisor.sequencer.trained),
             leds.camera.eq(supervisor.camera.found),
             leds.alarm_or_host.eq(alarm | supervisor.session.open),
-            leds.lost.eq(supervisor.camera.lost),
+            leds.lost.eq(supervisor.camera.lost | starved),
         ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from ...spec.errors import InputError
 from ...spec.frames import Size
 from ...spec.parameters import Parameters
-from ...spec.pixels import GREY, YCBCR422, PixelFormat
+from ...spec.pixels import GREY, PixelFormat
 from ..hardware import Hardware
 from ..links.board import Board
 from ..links.waveform import Waveform
@@ -33,7 +33,7 @@ def built_with(board: Board) -> tuple[dict[str, int], PixelFormat]:
     from ..links.serial import SerialLink
 
     with closing(SerialLink(board)) as link:
-        return link.fixed, YCBCR422 if link.build["colour"] else GREY
+        return link.fixed, link.pixels
 
 
 def open_engine(

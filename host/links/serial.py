@@ -15,6 +15,7 @@ from ...spec.fields import unpack
 from ...spec.frames import MAX_SIZE, Size
 from ...spec.parameters import Parameters
 from ...spec.parameters.schema import AUTO
+from ...spec.pixels import GREY, YCBCR422
 from ...spec.registers import MODEL_CODES, REGISTERS
 from ...spec.serial import MOST_PAYLOAD, RUN, Operation
 from ...spec.system import SYSTEM_BASE, SYSTEM_REGISTERS, SYSTEM_VERSION
@@ -34,7 +35,7 @@ class SerialLink(Link):
     """Has the core to itself, as it was built, until it is closed.
 
     `build` and `sdram` are those registers' fields, `fixed` has the parameters that the build
-    has fixed, and `size` is that of the test pattern.
+    has fixed, `pixels` is the core's format, and `size` is that of the test pattern.
     """
 
     def __init__(self, board: Board) -> None:
@@ -50,6 +51,7 @@ class SerialLink(Link):
             self.clock_mhz = system["clock_khz"] / 1000
             self.model = _MODELS[self.build["model"]]
             self.fixed = {name: 1 << self.build[name] for name in Parameters(self.model).fixed}
+            self.pixels = YCBCR422 if self.build["colour"] else GREY
             self.size = Size(*(self._fields(name)["value"] for name in Size._fields))
             on_error.pop_all()
 
@@ -83,7 +85,10 @@ class SerialLink(Link):
         trip = (time.monotonic() - began) / _TRIAL_TRIPS
         packet = trip + 10 * MOST_PAYLOAD * (1 + 1 / 4) / self.board.baud  # Either way round.
         pixels = size.width * size.height
-        frame = math.ceil(pixels / MOST_PAYLOAD) * packet + _TRIPS_PER_FRAME * trip
+        frame = (
+            math.ceil(pixels * self.pixels.bits / 8 / MOST_PAYLOAD) * packet
+            + _TRIPS_PER_FRAME * trip
+        )
         bits = Parameters(self.model, self.fixed).format.trained_bits
         halves = pixels // self.fixed["binning"] ** 2 * bits // 16
         return frame, math.ceil(4 * halves / MOST_PAYLOAD) * packet
@@ -102,11 +107,11 @@ class SerialLink(Link):
         self._access(Operation.WRITE, accesses.tobytes(), _WRITE.itemsize)
 
     def send(self, beats: Beats) -> None:
-        pixels, idle, unprompted = beats.pixels.tobytes(), 0, 0
+        pixels, idle, unprompted = beats.pixels.ravel(), 0, 0
         cuts = np.flatnonzero(beats.first[1:] | beats.last[:-1]) + 1
         for start, stop in pairwise([0, *cuts.tolist(), len(pixels)]):
             while start < stop:
-                end = min(start + MOST_PAYLOAD, stop)
+                end = min(start + MOST_PAYLOAD // pixels.itemsize, stop)
                 markers = {"first": int(beats.first[start]), "last": int(beats.last[end - 1])}
                 taken, idle = self._exchange(pixels[start:end], idle, **markers)
                 start += taken
@@ -117,7 +122,7 @@ class SerialLink(Link):
     def receive(self, count: int) -> Received:
         missing, idle = count - self.unclaimed, 0
         while missing > 0:
-            _, idle = self._exchange(b"", idle)
+            _, idle = self._exchange(np.empty(0, np.uint8), idle)
             missing -= len(self._results[-1])
         words, rest = np.split(np.concatenate(self._results), [count])
         self._results = [rest]
@@ -160,14 +165,15 @@ class SerialLink(Link):
             answers.append(reply.payload)
         return b"".join(answers)
 
-    def _exchange(self, pixels: bytes, idle: int, **markers: int) -> tuple[int, int]:
+    def _exchange(self, pixels: NDArray[Any], idle: int, **markers: int) -> tuple[int, int]:
         """Gives the pixels taken, and the exchanges in a row that have moved nothing."""
-        reply = self.line.ask(Operation.EXCHANGE, pixels, **markers)
-        if reply.taken > len(pixels):
+        operation = Operation.EXCHANGE if pixels.itemsize == 1 else Operation.EXCHANGE_COLOUR
+        reply = self.line.ask(operation, pixels.tobytes(), **markers)
+        if reply.taken > pixels.nbytes:
             raise CheckError("the board claims to have taken more pixels than it was sent")
         runs = unpack(RUN, np.frombuffer(reply.payload, np.uint8))
         self._results.append(np.repeat(runs["beat"], runs["repeats"] + 1).astype(np.uint32))
         idle = 0 if reply.taken or reply.payload else idle + 1
         if idle > _MOST_IDLE_EXCHANGES:
             raise CheckError("a hang: the board's core takes no pixels and gives no results")
-        return reply.taken, idle
+        return reply.taken // pixels.itemsize, idle

@@ -34,7 +34,9 @@ def plan(link: SerialLink, cases: Sequence[Case]) -> tuple[list[Case], dict[str,
         if objection := link.objection(asked, size, blobs=bool(case.source)):
             skipped[case.name] = objection
         elif case.source:
-            chosen.append(replace(case, parameters=case.parameters.replace(**link.fixed)))
+            parameters = case.parameters.replace(**link.fixed)
+            neutral = case.pixels != link.pixels
+            chosen.append(replace(case, parameters=parameters, pixels=link.pixels, neutral=neutral))
         else:
             skipped[case.name] = "it needs the simulator"
             chosen = chosen or _own_cases(link, case)
@@ -55,6 +57,7 @@ def _own_cases(link: SerialLink, like: Case) -> list[Case]:
     brief = Parameters(link.model, {"training_frames": 8, **link.fixed})
     given = Parameters(link.model, {**like.overrides, **link.fixed})
     size = Size(*(side * link.fixed["binning"] for side in _BURSTS))
+    like = replace(like, pixels=link.pixels)
     sdram = replace(like, name=f"{link.model}/sdram", parameters=brief, size=size, frames=None)
     crcs = replace(like, name=f"{link.model}/pattern", parameters=given, size=link.size)
     return [
@@ -65,13 +68,13 @@ def _own_cases(link: SerialLink, like: Case) -> list[Case]:
 
 def _test_sdram(c: Checker) -> None:
     """Single words try the pins. Then small frames try bursts, whose timing is tighter."""
-    random, size = c.case.random(), c.case.size
+    random, shape = c.case.random(), c.case.shape(c.case.size)
     check_wiring(c.driver, c.link.sdram, random)
     c.driver.retrain()
-    levels = random.integers(0, 248, size.shape, np.uint8)
+    levels = random.integers(0, 248, shape, np.uint8)
     try:
         for _ in range(c.parameters["training_frames"] + 2):
-            c.do(Send(Beats.of(levels + random.integers(0, 8, size.shape, np.uint8), 1)))
+            c.do(Send(Beats.of(levels + random.integers(0, 8, shape, np.uint8), 1)))
         checks.saved_model(c)
     except MismatchError as error:
         raise CheckError(f"single words are right, and bursts are not: {PHASE}") from error

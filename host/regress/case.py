@@ -37,6 +37,7 @@ class Case:
     overrides: Mapping[str, object] = field(default_factory=dict)  # What the user set.
     warnings: tuple[str, ...] = ()  # The clip's.
     pixels: PixelFormat = GREY
+    neutral: bool = False  # The clip is read in grey, even if the core is in colour.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parameters", self.parameters.for_size(self.size))

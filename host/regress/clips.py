@@ -15,6 +15,7 @@ from ...golden.core import Core, Snapshot
 from ...spec.errors import InputError
 from ...spec.frames import Image
 from ...spec.pixels import GREY
+from ..media.colour import in_format
 from ..media.video import Clip, open_clip
 from .case import Case, Step
 from .scripts import hesitant
@@ -54,8 +55,9 @@ def pieces(case: Case) -> Iterator[Case]:
 def _skip_ahead(case: Case) -> tuple[Core, Iterator[Image]]:
     """The golden model as it is before the case's first frame, and the frames from there on."""
     assert case.source
-    colour = case.pixels != GREY and "ycbcr422"
+    colour = case.pixels != GREY and not case.neutral and "ycbcr422"
     frames = _undamaged(open_clip(case.source, case.size, case.frames, colour=colour))
+    frames = (in_format(frame, case.pixels) for frame in frames)
     golden = Core(case.parameters, case.size)
     number = 0
     for number, frame in enumerate(frames, 1):

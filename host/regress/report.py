@@ -105,7 +105,11 @@ def _command(run: Run, size: Size | None, board: Board | None) -> str:
     words += ["--first-frame", str(first)] if first > 1 else []
     words += ["--frames", str(max(run.outcome.mismatch.frame, first))]
     words += (board or case.hardware).options()
-    words += ["--grey"] if case.pixels == GREY and case.parameters.model != "paper" else []
+    words += (
+        ["--grey"]
+        if (case.pixels == GREY or case.neutral) and case.parameters.model != "paper"
+        else []
+    )
     words += ["--size", str(size)] if size else []
     for name, value in case.overrides.items():
         words += ["--set", f"{name}={value}"]

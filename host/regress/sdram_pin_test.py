@@ -20,7 +20,7 @@ PHASE = (
 
 _DATA = REGISTERS["model_data"].address
 _PAGE_HALVES = PAGE_BYTES // 2
-_HOME = 3 * _PAGE_HALVES  # With any one bit flipped, this is not in the first page or the last.
+_BANKS = 4
 _MOST_BAD_PINS = 4
 _FLOATING_SHARE = 0.25  # A loose pin is wrong about half the time.
 
@@ -30,7 +30,7 @@ def check_wiring(driver: Driver, sdram: Mapping[str, int], random: np.random.Gen
     pages = driver.read("buffer_pages")
     driver.write("run", 0)
     driver.write("buffer_pages", 1)
-    memory = _Memory(driver)
+    memory = _Memory(driver, sdram)
     if fault := _data_fault(memory, sdram["data_width"], random) or _address_fault(memory, sdram):
         raise CheckError(fault)
     driver.write("base_page", 0)
@@ -39,11 +39,20 @@ def check_wiring(driver: Driver, sdram: Mapping[str, int], random: np.random.Gen
 
 
 class _Memory:
-    """The whole SDRAM, 16 bits at a time, through a model buffer of one page."""
+    """The SDRAM, 16 bits at a time, through a model buffer of one page.
 
-    def __init__(self, driver: Driver) -> None:
+    The core's window is the middle of the chip: the screen's frames, if any, have both ends.
+    """
+
+    def __init__(self, driver: Driver, sdram: Mapping[str, int]) -> None:
         self._driver, self._page = driver, -1
         self._buffer = driver.fields("status")["buffer"]
+        halves = _BANKS * sdram["data_width"] // 16 << sdram["row_bits"] + sdram["column_bits"]
+        self._first_page = (halves // _PAGE_HALVES - driver.read("memory_pages")) // 2
+        margin = (self._first_page + 1) * _PAGE_HALVES  # A page more, for the other buffer.
+        self.reach = range(margin, halves - margin)
+        # With any one bit flipped, this stays over a sixteenth of the chip from either end.
+        self.home = 5 * halves // 16 + 3 * _PAGE_HALVES
 
     def write(self, address: int, halves: Any) -> None:
         self._seek(address)
@@ -57,7 +66,7 @@ class _Memory:
         page, offset = divmod(address, _PAGE_HALVES)
         if page != self._page:
             self._page = page
-            self._driver.write("base_page", page - self._buffer)
+            self._driver.write("base_page", page - self._first_page - self._buffer)
             self._driver.wait_until_idle()
         self._driver.write("model_offset", offset)
 
@@ -68,7 +77,7 @@ def _data_fault(memory: _Memory, width: int, random: np.random.Generator) -> str
     word, halves = np.dtype(f"<u{width // 8}"), width // 16
     patterns = np.array([*(1 << np.arange(width)), *random.integers(1 << width, size=16)], word)
     wanted = np.stack([patterns, ~patterns], axis=1)
-    address, readings = _HOME + 255 * halves, []
+    address, readings = memory.home + 255 * halves, []
     for pair in wanted:
         memory.write(address, pair.view("<u2"))
         readings.append([memory.read(address, 2 * halves).view(word) for _ in range(2)])
@@ -100,11 +109,12 @@ def _address_fault(memory: _Memory, sdram: Mapping[str, int]) -> str | None:
         *(f"A{bit}" for bit in range(sdram["row_bits"])),
         "BA1",
     ]
-    marks = {_HOME ^ 1 << bit: 0x0101 * (bit + 1) for bit in range(len(pins))}
-    for address, mark in [*marks.items(), (_HOME, 0)]:
+    flips = [(pin, memory.home ^ 1 << bit, 0x0101 * (bit + 1)) for bit, pin in enumerate(pins)]
+    flips = [(pin, address, mark) for pin, address, mark in flips if address in memory.reach]
+    for _, address, mark in flips:
         memory.write(address, [mark])
-    found = [memory.read(address, 1)[0] == mark for address, mark in marks.items()]
-    bad = dict.fromkeys(pin for pin, right in zip(pins, found, strict=True) if not right)
+    memory.write(memory.home, [0])
+    bad = dict.fromkeys(pin for pin, address, mark in flips if memory.read(address, 1)[0] != mark)
     return _bad_pins(list(bad)) if bad else None
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from ...boards.design import Design
 from ...boards.simulation import board_verilog, clock_periods
 from ...hdl.system import SystemConfig
+from ...hdl.system.camera.capture import Crop
 from ...sim.board import SimulatedBoard
 from ...spec.errors import CheckError
 from ...spec.frames import Image
@@ -52,7 +53,7 @@ def simulate(
             clock_periods(design),
             system,
             camera=scenario.clip is not None,
-            screen=system.vga,
+            screen=system.screen,
         )
         paths = {name: new / file for name, file in _FILES.items()}
         paths["text"].parent.mkdir()
@@ -60,7 +61,7 @@ def simulate(
             frames = lines = 0
             try:
                 for _ in _play(board, system, scenario):
-                    for picture in board.screens() if system.vga else ():
+                    for picture in board.screens() if system.screen else ():
                         video.write(picture)
                     for line in _lines(board)[lines:]:
                         tell(f"serial: {line}")
@@ -102,10 +103,10 @@ def _play(board: SimulatedBoard, system: SystemConfig, scenario: Scenario) -> It
 def _on_sensor(frame: Image, system: SystemConfig) -> Image:
     """The sensor's picture from which the design takes exactly this frame."""
     sensor, size = system.sensor.size, system.core.size
-    shift = min(whole // part for whole, part in zip(sensor, size, strict=True)).bit_length() - 1
+    shift, *starts = Crop.of(sensor, size)
     x, y = (
-        ((np.arange(whole) >> shift) - ((whole >> shift) - part) // 2).clip(0, part - 1)
-        for whole, part in zip(sensor, size, strict=True)
+        ((np.arange(whole) >> shift) - start).clip(0, part - 1)
+        for whole, start, part in zip(sensor, starts, size, strict=True)
     )
     chroma_x = (x & ~1 | np.arange(len(x)) & 1).clip(0, size.width - 1)
     return np.dstack([frame[y][:, x, 0], frame[y][:, chroma_x, 1]])

@@ -62,9 +62,11 @@ module EHXPLLL #(parameter
   CLKOS3_ENABLE = "", CLKOS3_DIV = 1, CLKOS3_CPHASE = 0, CLKOS3_FPHASE = 0
 ) (input CLKI, CLKFB, RST, STDBY, output CLKOP, CLKOS, CLKOS2, CLKOS3, output reg LOCK = 0);
   localparam real VCO = 40.0 * CLKI_DIV / CLKFB_DIV / CLKOP_DIV;  // From 25 MHz.
-  oscillator #(VCO * CLKOS_DIV, VCO * (CLKOS_CPHASE + CLKOS_FPHASE / 8.0)) core (CLKOS);
-  oscillator #(VCO * CLKOS2_DIV, VCO * (CLKOS2_CPHASE + CLKOS2_FPHASE / 8.0)) sdram (CLKOS2);
-  oscillator #(VCO * CLKOS3_DIV) video (CLKOS3);
+  if (CLKOS_ENABLE == "ENABLED") begin  // DVI's PLL has none of these, and stays still.
+    oscillator #(VCO * CLKOS_DIV, VCO * (CLKOS_CPHASE + CLKOS_FPHASE / 8.0)) core (CLKOS);
+    oscillator #(VCO * CLKOS2_DIV, VCO * (CLKOS2_CPHASE + CLKOS2_FPHASE / 8.0)) sdram (CLKOS2);
+    oscillator #(VCO * CLKOS3_DIV) video (CLKOS3);
+  end
   initial #200 LOCK = 1;
 endmodule
 

@@ -98,6 +98,7 @@ def test_a_file_as_people_write_it_is_the_same_board(tmp_path, text, encoding):
         ("active_low = true", 'active_low = "no"', "must be true or false"),
         ('"10M50DAF484C7G"', '"XC7A35T"', "device must be a part such as"),
         ('"L14"', "L14", "line 12"),
+        ("[vga]", '[dvi]\ndata = "A1 A2 A3"\nclk = "A4"\n[vga]', "only for an ECP5"),
         # Each of these would mean something to Tcl.
         ('"L14"', '"L14;exit"', "sdram.clk must be one pin"),
         ('"10M50DAF484C7G"', '"10M50[exit]"', "device must be"),
@@ -143,7 +144,7 @@ def test_a_file_of_the_first_release_loads_unchanged(name):
         for pin in pins.split()
     ]
     assert sorted(pin for port in board.ports.values() for pin in port.pins) == sorted(written)
-    assert board.ports == load_board(name).ports
+    assert board.ports == {n: p for n, p in load_board(name).ports.items() if "dvi" not in n}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from amaranth.hdl import DomainRenamer, Module
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from ....spec.pixels import YCBCR422
 from ... import layouts
 from ...lib.cdc import CdcFifo, synchronised
 from ...lib.component import Component
@@ -13,7 +14,7 @@ from ..pins import CAMERA_PINS
 from .capture import Capture
 from .ov7670 import Ov7670
 
-FIFO_PIXELS = 128  # The core's own FIFOs hide the SDRAM's bursts, so a quarter of this is used.
+FIFO_PIXELS = 512  # One block RAM. It covers the time for which the screen has the SDRAM.
 
 CAMERA_CONTROL = wiring.Signature(
     {
@@ -35,8 +36,8 @@ class Camera(Component):
             {
                 "pins": Out(CAMERA_PINS),
                 "control": In(CAMERA_CONTROL),  # See `CAMERA_CONTROL`.
-                # Grey pixels, in frames of the core's size.
-                "o": Out(stream.Signature(layouts.pixel_beat(1))),
+                # Pixels, in frames of the core's size.
+                "o": Out(stream.Signature(layouts.pixel_beat(1, YCBCR422))),
             }
         )
 
@@ -51,7 +52,7 @@ class Camera(Component):
         m.submodules.setup = DomainRenamer("video")(setup)
         m.submodules.capture = DomainRenamer("camera")(capture)
         m.submodules.fifo = fifo = CdcFifo(
-            layouts.pixel_beat(1), depth=FIFO_PIXELS, source="camera", sink="sync"
+            layouts.pixel_beat(1, YCBCR422), depth=FIFO_PIXELS, source="camera", sink="sync"
         )
         for part in (setup, capture):
             for name, member in part.pins.signature.members.items():

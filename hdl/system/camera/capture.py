@@ -1,20 +1,36 @@
-"""Turns a camera's bytes into frames of grey pixels."""
+"""Turns a camera's bytes into frames of pixels."""
 
-from amaranth.hdl import Module, Signal
+from typing import NamedTuple
+
+from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import stream
 from amaranth.lib.wiring import In, Out
 
 from ....spec.frames import Size
+from ....spec.pixels import YCBCR422
 from ... import layouts
 from ...lib.component import Component
 from ...lib.pipeline import stage
 from ..pins import PICTURE_PINS
 
 
-class Capture(Component):
-    """DVP capture: turns the sensor's YUV bytes into a stream of grey pixels.
+class Crop(NamedTuple):
+    """The part of the sensor's picture that becomes a frame."""
 
-    It decimates by the largest power of two that still covers the frame, and crops to the middle.
+    shift: int  # One pixel is kept in 2 to this power, each way.
+    left: int  # Counted in the pixels that are kept. It is even, so that a line starts with Cb.
+    top: int
+
+    @classmethod
+    def of(cls, sensor: Size, size: Size) -> "Crop":
+        """The middle, after decimating by the largest power of two that still covers the frame."""
+        shift = min(sensor.width // size.width, sensor.height // size.height).bit_length() - 1
+        spare = Size(*((whole >> shift) - part for whole, part in zip(sensor, size, strict=True)))
+        return cls(shift, spare.width // 4 * 2, spare.height // 2)
+
+
+class Capture(Component):
+    """DVP capture: turns the sensor's bytes, Y Cb Y Cr, into a stream of 4:2:2 pixels.
 
     A camera cannot wait, so `o` offers each pixel for one clock. If one is not taken, or a line or
     the frame has the wrong length, the frame is ended at once with a wrong pixel count, so that the
@@ -27,7 +43,7 @@ class Capture(Component):
             {
                 "pins": Out(PICTURE_PINS),
                 "enable": In(1),  # Capture starts with the next whole frame.
-                "o": Out(stream.Signature(layouts.pixel_beat(1))),
+                "o": Out(stream.Signature(layouts.pixel_beat(1, YCBCR422))),
                 "vsync": Out(1),  # The pin, registered.
                 "lost": Out(1),  # A frame was cut short. It stays high until `enable` falls.
             }
@@ -48,20 +64,20 @@ class Capture(Component):
         with m.If(line_end):
             m.d.sync += [bytes_.eq(0), y.eq(y + 1)]
 
-        shift = (
-            min(whole // part for whole, part in zip(sensor, size, strict=True)).bit_length() - 1
-        )
-        wanted = href & ~bytes_[0]
-        for place, whole, part in zip((bytes_[1:], y), sensor, size, strict=True):
-            start = ((whole >> shift) - part) // 2
+        shift, *starts = Crop.of(sensor, size)
+        wanted = href & bytes_[0]
+        for place, start, part in zip((bytes_[1:], y), starts, size, strict=True):
             kept = place[shift:]
             wanted &= (place[:shift] == 0) & (kept >= start) & (kept < start + part)
 
-        held = Signal(8)
+        # Decimation keeps only even pixels, so an odd column takes its Cr from the one before.
+        luma = stage(m, byte)
+        chroma = Mux(bytes_[1 + shift], stage(m, luma), byte) if shift else byte
+        held = Signal(YCBCR422.bits)
         first = Signal()
         holding = Signal()
         with m.If(wanted):
-            m.d.sync += [held.eq(byte), first.eq(~holding), holding.eq(1)]
+            m.d.sync += [held.eq(Cat(luma, chroma)), first.eq(~holding), holding.eq(1)]
         with m.If(frame_end):
             m.d.sync += [holding.eq(0), y.eq(0)]
 

@@ -22,6 +22,16 @@ _FAST_STEPS, _BANDING_FILTER = 0xC0, 0x20  # In COM8.
 _LONGEST_EXPOSURE = 508  # In lines.
 _PIPELINE_FRAMES = 2  # A new exposure shows in the frame after next.
 
+_COLOUR = {
+    0x3D: 0xC0,  # COM13: gamma, and Cb before Cr.
+    # MTX1 to MTX6, then their signs: the maker's matrix from the sensor's RGB to Cr and Cb.
+    **dict(zip(range(0x4F, 0x55), (128, 128, 0, 34, 94, 128), strict=True)),
+    0x58: 0x9E,
+    0x41: 0x08,  # COM16: apply the white balance's gains.
+    0x6F: 0x9F,  # AWBCTR0: the simple kind of white balance, which needs no tuning for the lens.
+    0xB0: 0x84,  # Reserved, but the maker's settings have it, and without it hues are wrong.
+}
+
 
 def _banding_settings(pclk_mhz: float) -> dict[int, int]:
     """Exposure in whole half-cycles of the mains, so that a lamp's flicker draws no bands."""
@@ -50,6 +60,7 @@ def _settings(xclk_mhz: float, divider: int) -> dict[int, int]:
         0x19: top >> 2,  # VSTART
         0x1A: bottom >> 2,  # VSTOP
         0x03: (bottom & 3) << 2 | top & 3,  # VREF
+        **_COLOUR,
         **_banding_settings(xclk_mhz / divider),
         _COM8: _FAST_STEPS | _BANDING_FILTER | _AUTOMATIC,
     }

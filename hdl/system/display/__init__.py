@@ -1,1 +1,1 @@
-"""The VGA output."""
+"""The screen: a frame store in the SDRAM, overlays, and VGA or DVI."""

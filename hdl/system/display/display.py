@@ -1,133 +1,94 @@
-"""Classes and boxes on a VGA screen, from one store of two bits a pixel."""
+"""The display's blocks, wired together across their two clock domains."""
 
-import math
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Signal
+from amaranth.hdl import DomainRenamer, Module
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from ....spec.frames import CLASS_GREYS, Size
+from ....spec.site import draw_site
+from ....spec.tracks import Box
 from ... import layouts
 from ...blobs.finder import BLOB_FLOW
-from ...config import VGA
-from ...lib.cdc import two_clock_ram
+from ...lib.cdc import synchronised
 from ...lib.component import Component
-from ...lib.pipeline import flow, stage
+from ...lib.pipeline import stage
+from ..config import SystemConfig
 from ..pins import VGA_PINS
-from .boxes import Boxes
-from .view import View
+from .boxes import BOX_FLOW, Boxes
+from .frame_store import STORE_HOSTS, TAP, FrameStore
+from .painter import Painter
+from .timing import Timing
+from .zones import ZoneOverlay
 
-# 640x480 at 60 Hz. The picture comes first.
-_TOTAL = Size(800, 525)
-_HSYNC, _VSYNC = range(656, 752), range(490, 492)
-
-BOX_COLOUR, BORDER_COLOUR = (0, 255, 0), (0, 0, 96)
+SHOWN_BLOBS, SHOWN_ALARMS = 16, 8
 
 
 class Display(Component):
-    """VGA controller, with a frame store of classes and an overlay of boxes.
+    """A VGA controller that shows the newest whole frame, tinted, with zones, boxes and alarms.
 
-    Frames of another size, from a PC or a CPU, are drawn from the top left corner.
+    Frames of another size, from a PC or a CPU, are drawn from the view's top left corner.
     """
 
-    def __init__(self, size: Size) -> None:
-        self._view = View(size)
+    def __init__(self, config: SystemConfig) -> None:
+        self._config = config
         super().__init__(
             {
-                "results": In(flow(layouts.result_beat(1))),  # The core's classes.
-                "blobs": In(BLOB_FLOW),  # The core's blobs.
-                "finished": In(1),  # A pulse after each frame's last blob.
+                "tap": In(TAP),
+                "size": In(layouts.SIZE),  # Of the core's frames.
+                "blobs": In(BLOB_FLOW),
+                "finished": In(1),  # A pulse after each frame's last result and last blob.
+                "alarms": In(BOX_FLOW),
+                "alarms_finished": In(1),  # A pulse that puts those on show.
+                "shows_classes": In(1),  # In place of the picture.
+                "memory": Out(config.store.port).array(STORE_HOSTS),
+                "starved": Out(1),  # The memory has been too late for a line, since reset.
                 "pins": Out(VGA_PINS),  # In domain `video`.
             }
         )
 
     def elaborate(self, platform: object) -> Module:
-        m = Module()
-        m.submodules.boxes = boxes = Boxes(self._view)
-        wiring.connect(m, wiring.flipped(self.blobs), boxes.blobs)
-        m.d.comb += boxes.finished.eq(self.finished)
-        writer, reader = two_clock_ram(m, 2, math.prod(self._view.stored), "sync", "video")
-        self._store(m, writer)
-        self._scan(m, reader, boxes)
+        m, core, view = Module(), self._config.core, self._config.store.view
+        timing, painter = Timing(view), Painter(view)
+        zones = ZoneOverlay(draw_site(core.parameters, core.size), view)
+        for name, block in (("timing", timing), ("zones", zones), ("painter", painter)):
+            m.submodules[name] = DomainRenamer("video")(block)
+        m.submodules.store = store = FrameStore(self._config.store)
+        m.submodules.blob_boxes = blobs = Boxes(view, SHOWN_BLOBS)
+        m.submodules.alarm_boxes = alarms = Boxes(view, SHOWN_ALARMS)
+
+        scan, reader = timing.scan, store.reader
+        wiring.connect(m, scan, reader.scan, zones.scan, blobs.scan, alarms.scan, painter.scan)
+        wiring.connect(m, wiring.flipped(self.tap), store.tap)
+        wiring.connect(m, wiring.flipped(self.alarms), alarms.i)
+        wiring.connect(m, painter.pins, wiring.flipped(self.pins))
+        for inner, outer in zip(store.memory, self.memory, strict=True):
+            wiring.connect(m, inner, wiring.flipped(outer))
+        vsync = synchronised(m, scan.vsync)
+        finished = stage(m, self.finished, store.LATENCY, reset=True)
+        m.d.comb += [
+            *(each.vsync.eq(vsync) for each in (store, blobs, alarms)),
+            store.width.eq(self.size.width),
+            store.finished.eq(finished),
+            blobs.finished.eq(finished),
+            blobs.i.valid.eq(self.blobs.valid),
+            *(blobs.i.p[name].eq(self.blobs.p[name]) for name in Box._fields),
+            alarms.finished.eq(self.alarms_finished),
+            painter.covered.eq(self._covered(m, scan, reader.filled)),
+            painter.shows_classes.eq(synchronised(m, self.shows_classes, "video")),
+            painter.pixels.eq(reader.pixels),
+            painter.classes.eq(reader.classes),
+            painter.zone.eq(zones.outline),
+            painter.on_box.eq(blobs.outline),
+            painter.on_alarm.eq(alarms.outline),
+            painter.in_alarm.eq(alarms.inside),
+            self.starved.eq(synchronised(m, reader.starved)),
+        ]
         return m
 
-    def _store(self, m: Module, writer: Any) -> None:
-        view, beat = self._view, self.results
-        x = Signal(range(view.frame.width))
-        y = Signal(range(view.frame.height))
-        line = Signal.like(writer.addr)
-        line_full = Signal()
-        below = Signal()
-        kept_row, last_row = y[: view.shrink] == 0, stage(m, y == view.frame.height - 1)
-        with m.If(beat.valid):
-            m.d.sync += [x.eq(x + 1), line_full.eq(line_full | (x == view.frame.width - 1))]
-        with m.If(beat.valid & beat.p.line_end):
-            m.d.sync += [x.eq(0), line_full.eq(0), y.eq(y + 1)]
-            m.d.sync += below.eq(below | last_row)
-            with m.If(kept_row):
-                m.d.sync += line.eq(line + view.stored.width)
-        with m.If(beat.valid & beat.p.last):
-            m.d.sync += [y.eq(0), below.eq(0), line.eq(0)]
-
-        # The store is spread over much of the chip, so its inputs get a clock for routing.
-        kept = beat.valid & kept_row & (x[: view.shrink] == 0) & ~line_full & ~below
-        m.d.comb += [
-            writer.en.eq(stage(m, kept, 2, reset=True)),
-            writer.addr.eq(stage(m, (line + x[view.shrink :])[: len(line)], 2)),
-            writer.data.eq(stage(m, beat.p.classes.as_value(), 2)),
-        ]
-
-    def _scan(self, m: Module, reader: Any, boxes: Boxes) -> None:
-        view, pins = self._view, self.pins
-        columns, rows = view.spans
-        x = Signal(range(_TOTAL.width))
-        y = Signal(range(_TOTAL.height))
-        line = Signal.like(reader.addr)
-        m.d.video += x.eq(x + 1)
-        with m.If(x == _TOTAL.width - 1):
-            m.d.video += [x.eq(0), y.eq(y + 1)]
-            with m.If((y - rows.start)[: view.zoom].all()):
-                m.d.video += line.eq(line + view.stored.width)
-            with m.If(y == _TOTAL.height - 1):
-                m.d.video += y.eq(0)
-            with m.If(y == (rows.start - 1) % _TOTAL.height):
-                m.d.video += line.eq(0)
-
-        def delayed(name: str, value: Any, clocks: int = 1 + Boxes.LATENCY) -> Any:
-            """By default, to meet `boxes.outline`."""
-            for n in range(clocks):
-                register = Signal(len(value), name=f"{name}_d{n + 1}")
-                m.d.video += register.eq(value)
-                value = register
-            return value
-
-        column = (x - columns.start)[view.zoom :]
-        m.d.video += [boxes.x.eq(column), boxes.y.eq((y - rows.start)[view.zoom :])]
-        m.d.comb += reader.addr.eq(delayed("line", line, 1) + boxes.x)
-        kind = delayed("kind", reader.data, 1)
-        visible = delayed("visible", (x < VGA.width) & (y < VGA.height))
-        framed = delayed("framed", _within(x, columns) & _within(y, rows))
-
-        def paint(*colour: int) -> None:
-            m.d.video += Cat(pins.r, pins.g, pins.b).eq(int.from_bytes(bytes(colour), "little"))
-
-        with m.If(~visible):
-            paint(0, 0, 0)
-        with m.Elif(~framed):
-            paint(*BORDER_COLOUR)
-        with m.Elif(boxes.outline):
-            paint(*BOX_COLOUR)
-        with m.Else(), m.Switch(kind):
-            for code, grey in enumerate(CLASS_GREYS.tolist()):
-                with m.Case(code):
-                    paint(grey, grey, grey)
-        m.d.video += [
-            pins.hsync_n.eq(~delayed("hsync", _within(x, _HSYNC))),
-            pins.vsync_n.eq(~delayed("vsync", _within(y, _VSYNC))),
-            pins.blank_n.eq(visible),
-        ]
-
-
-def _within(place: Signal, span: range) -> Any:
-    return (place >= span.start) & (place < span.stop)
+    def _covered(self, m: Module, scan: Any, filled: Any) -> Any:
+        """The rest of the store is stale. A change of size may spoil a pixel as it crosses."""
+        shrink = self._config.store.view.shrink
+        width, height = (synchronised(m, n, "video") for n in (self.size.width, self.size.height))
+        within = (scan.column << shrink < width) & (scan.row << shrink < height)
+        return synchronised(m, filled, "video") & within

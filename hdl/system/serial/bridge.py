@@ -6,6 +6,7 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from ....spec.pixels import NEUTRAL, YCBCR422
 from ....spec.serial import RUN, Operation
 from ... import layouts
 from ...lib.component import Component
@@ -41,7 +42,7 @@ class Bridge(Component):
                 "transaction": In(TRANSACTION),  # From the packet buffer.
                 "session": Out(SESSION),  # To the supervisor.
                 **dict.fromkeys(("core", "system"), Out(REGISTER_BUS)),
-                "pixels": Out(stream.Signature(layouts.pixel_beat(1))),  # To the core.
+                "pixels": Out(stream.Signature(layouts.pixel_beat(1, YCBCR422))),  # To the core.
                 # From the core. They are sent back run-length coded.
                 "results": In(stream.Signature(layouts.result_beat(1))),
             }
@@ -56,7 +57,8 @@ class Bridge(Component):
         }
         allowed = transaction.start & session.open
         accesses = allowed & (is_operation[Operation.READ] | is_operation[Operation.WRITE])
-        exchanges = allowed & is_operation[Operation.EXCHANGE]
+        colour = is_operation[Operation.EXCHANGE_COLOUR]
+        exchanges = allowed & (is_operation[Operation.EXCHANGE] | colour)
 
         opening = Signal()
         m.d.comb += transaction.open.eq(session.open)
@@ -73,7 +75,7 @@ class Bridge(Component):
         with m.If(opening & ~transaction.done & (session.ready | ~session.open)):
             m.d.sync += transaction.done.eq(1)
         self._access(m, start=accesses, writing=is_operation[Operation.WRITE])
-        self._exchange(m, start=exchanges)
+        self._exchange(m, start=exchanges, colour=colour)
         return m
 
     def _access(self, m: Module, *, start: Any, writing: Any) -> None:
@@ -127,11 +129,14 @@ class Bridge(Component):
                 with m.If(index.all()):
                     m.next = "address"
 
-    def _exchange(self, m: Module, *, start: Any) -> None:
+    def _exchange(self, m: Module, *, start: Any, colour: Any) -> None:
+        """It does not end between a pixel's two bytes, unless the request does."""
         transaction, pixels, results = self.transaction, self.pixels, self.results
         run: Any = Signal(layouts.struct(RUN))
         running = Signal()
         first = Signal()
+        at_chroma = Signal()
+        pixel: Any = layouts.struct(YCBCR422.fields)(pixels.p.pixels[0])
         extends = stage(m, running & (results.p.as_value() == run.beat) & ~run.repeats.all())
         quiet = every(
             m, _QUIET_CLOCKS, restart=transaction.start | transaction.payload.ready | results.ready
@@ -146,7 +151,7 @@ class Bridge(Component):
 
         with m.FSM(name="exchange"):
             with m.State("idle"), m.If(start):
-                m.d.sync += first.eq(transaction.header.first)
+                m.d.sync += [first.eq(transaction.header.first), at_chroma.eq(0)]
                 m.next = "choose"
             with m.State("choose"):
                 with m.If(ending):
@@ -163,14 +168,25 @@ class Bridge(Component):
                     m.d.sync += transaction.payload.ready.eq(1)
                     m.next = "feed"
             with m.State("feed"):
-                m.d.sync += [
-                    pixels.valid.eq(1),
-                    pixels.p.pixels.eq(transaction.payload.p.byte),
-                    pixels.p.first.eq(first),
-                    pixels.p.last.eq(transaction.payload.p.last & transaction.header.last),
-                    first.eq(0),
-                ]
-                m.next = "choose"
+                byte = transaction.payload.p.byte
+                m.d.sync += pixels.p.last.eq(transaction.payload.p.last & transaction.header.last)
+                with m.If(at_chroma):
+                    m.d.sync += pixel.chroma.eq(byte)
+                with m.Else():
+                    m.d.sync += [pixel.luma.eq(byte), pixel.chroma.eq(NEUTRAL)]
+                    m.d.sync += [pixels.p.first.eq(first), first.eq(0)]
+                with m.If(colour & ~at_chroma):
+                    m.d.sync += at_chroma.eq(1)
+                    m.next = "chroma"
+                with m.Else():
+                    m.d.sync += [pixels.valid.eq(1), at_chroma.eq(0)]
+                    m.next = "choose"
+            with m.State("chroma"):
+                with m.If(transaction.exhausted):
+                    m.next = "choose"
+                with m.Elif(transaction.payload.valid):
+                    m.d.sync += transaction.payload.ready.eq(1)
+                    m.next = "feed"
             with m.State("collect"):
                 m.d.sync += [
                     transaction.reply.valid.eq(running & ~extends),

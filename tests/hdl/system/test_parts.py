@@ -4,18 +4,12 @@ import numpy as np
 import pytest
 from amaranth.sim import Simulator
 
-from bgseg.golden import output, pattern
-from bgseg.golden.core import Result
+from bgseg.golden import pattern
+from bgseg.hdl.system.button import Button
 from bgseg.hdl.system.camera.capture import Capture
-from bgseg.hdl.system.display.display import Display
-from bgseg.hdl.system.display.view import View
 from bgseg.hdl.system.pattern import Pattern
-from bgseg.sim import Bench
-from bgseg.spec.blobs import Blob
 from bgseg.spec.frames import Size
-from bgseg.spec.passes import Pass
-from support.blobs import pack_blob
-from support.system import VIDEO_MHZ, expected_screen, screen
+from bgseg.spec.pixels import pack_pixels
 
 
 def simulate(top, bench):
@@ -48,19 +42,26 @@ def test_the_pattern_is_its_golden_twin_under_stalls(size):
                 *_, valid, beat = await ctx.tick().sample(top.o.valid, top.o.payload)
                 pixels += [beat.pixels[0]] * (valid and ready)
             assert beat.last
-            assert pixels == pattern.frame(size, index, step).ravel().tolist()
+            assert pixels == pack_pixels(pattern.frame(size, index, step)).ravel().tolist()
 
     simulate(top, bench)
 
 
-def test_the_capture_thins_a_large_picture_and_takes_its_middle():
-    sensor, size = Size(23, 15), Size(9, 5)
+@pytest.mark.parametrize(
+    ("size", "rows", "columns", "cr"),
+    [
+        (Size(9, 5), slice(2, 12, 2), slice(4, 22, 2), slice(5, 21, 4)),
+        (Size(20, 12), slice(1, 13), slice(2, 22), slice(3, 22, 2)),  # And not from column 3.
+    ],
+)
+def test_the_capture_thins_and_crops_and_keeps_cb_and_cr_apart(size, rows, columns, cr):
+    sensor = Size(26, 15)
     top, beats = Capture(sensor, size), []
-    picture = np.random.default_rng(1).integers(0, 256, sensor.shape)
+    picture = np.random.default_rng(1).integers(0, 256, (*sensor.shape, 2), np.uint8)
     sync = [(0, 0, 1)] * 4 + [(0, 0, 0)] * 3
     wires = [*sync]
     for row in picture.tolist():
-        wires += [(byte, 1, 0) for luma in row for byte in (luma, 128)] + [(0, 0, 0)] * 3
+        wires += [(byte, 1, 0) for pixel in row for byte in pixel] + [(0, 0, 0)] * 3
 
     async def bench(ctx):
         ctx.set(top.enable, 1)
@@ -74,37 +75,22 @@ def test_the_capture_thins_a_large_picture_and_takes_its_middle():
             beats.extend([beat] * valid)
 
     simulate(top, bench)
-    assert [beat.pixels[0] for beat in beats] == picture[2:12:2, 2:20:2].ravel().tolist()
-    assert [n for n, beat in enumerate(beats) if beat.first or beat.last] == [0, 44]
+    expected = picture[rows, columns].copy()
+    expected[:, 1::2, 1] = picture[rows, cr, 1]
+    assert [beat.pixels[0] for beat in beats] == pack_pixels(expected).ravel().tolist()
+    assert [n for n, beat in enumerate(beats) if beat.first or beat.last] == [0, len(beats) - 1]
 
 
-@pytest.mark.parametrize(
-    ("frame", "stored", "columns", "rows"),
-    [
-        (Size(640, 480), Size(640, 480), range(640), range(480)),
-        (Size(320, 240), Size(320, 240), range(640), range(480)),
-        (Size(641, 99), Size(321, 50), range(159, 480), range(215, 265)),
-        (Size(1920, 1080), Size(480, 270), range(80, 560), range(105, 375)),
-    ],
-)
-def test_any_frame_fits_the_screen(frame, stored, columns, rows):
-    assert (View(frame).stored, View(frame).spans) == (stored, (columns, rows))
+def test_a_press_is_short_or_long_however_it_bounces():
+    top, events = Button(640), []
 
+    async def bench(ctx):
+        for clocks in (30, 620, 660, 2000):
+            events.append([])
+            for level in [1, 0, 1, 1, 0, *[1] * clocks, 0, 1, 0, 0, 1, *[0] * 33]:
+                ctx.set(top.pin, level)
+                await ctx.tick()
+                events[-1] += [n for n in ("short", "long", "released") if ctx.get(getattr(top, n))]
 
-@pytest.mark.slow
-def test_the_display_thins_a_wide_frame_and_shows_its_first_sixteen_boxes():
-    size, random = Size(1301, 99), np.random.default_rng(1)
-    bench = Bench(Display(size), clock_mhz=30, clocks={"video": VIDEO_MHZ})
-    for count in (5, 20):
-        blobs = tuple(
-            Blob(60 * n + count, n, 65 * n + 30, 98 - n, 1, 0, 0, 0) for n in range(count)
-        )
-        result = Result(random.integers(0, 4, size.shape, np.uint8), Pass.CLASSIFY, blobs=blobs)
-        bench.source("results").send(output.result_beats(result, 1))
-        length = 4 * bench.source("blobs").words
-        records = b"".join(pack_blob(blob).to_bytes(length, "little") for blob in blobs)
-        bench.source("blobs").send(np.frombuffer(records, "<u4").reshape(count, -1))
-        bench.run(result.classes.size + 10)
-        bench.tape("finished").play([1, 0])
-        bench.run(100)
-    assert np.array_equal(screen(bench, 30, "pins"), expected_screen(result, shrink=4))
+    simulate(top, bench)
+    assert events == [["short", "released"]] * 2 + [["long", "released"]] * 2

@@ -1,6 +1,7 @@
 """The whole system at its pins, on unrelated clocks, against the golden model."""
 
 import json
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -12,17 +13,17 @@ from bgseg.golden.core import Core
 from bgseg.hdl.config import VGA
 from bgseg.hdl.system import Sensor
 from bgseg.host.demo.scene import Scene
+from bgseg.sim.ov7670 import COM7, COM8, HREF
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pattern import Script
 from bgseg.spec.registers import REGISTERS
 from support.cpu import Cpu
 from support.programs import compile_program
+from support.screen import assert_alike, expected_screen, screen
 from support.surveillance import alarm_lines, golden_alarms
 from support.system import (
     Camera,
     SimulatedBoard,
-    expected_screen,
-    screen,
     small_config,
     system_config,
 )
@@ -38,18 +39,18 @@ def verdict(board):
 class Live:
     """A board with a camera, beside a golden core that gets the frames that the board's gets."""
 
-    def __init__(self, config=None, step=1):
+    def __init__(self, config=None):
         self.board = board = SimulatedBoard(config)
-        self.camera, self._step, core = Camera(board), step, board.config.core
+        self.camera, core = Camera(board), board.config.core
         self.golden = Core(core.parameters, core.size)
         self._random = np.random.default_rng(3)
-        self.scene = iter(Scene(core.size, frames=30, seed=1, empty_frames=8))
+        self.scene = iter(Scene(core.size, frames=30, seed=1, empty_frames=8, colour=True))
         self.start()
 
     def start(self):
         """Up to the first frame that reaches the core."""
         board, camera = self.board, self.camera
-        board.wait_for(lambda: camera.registers[Camera.COM8] == 0xE7, 15)
+        board.wait_for(lambda: camera.registers[COM8] == 0xE7, 20)
         self.golden.retrain()
         self.damaged = board.register("damaged_frames")
         before, picture = board.register("frames"), next(self.scene)
@@ -61,12 +62,11 @@ class Live:
         raise AssertionError("no frame reaches the core")
 
     def film(self, picture, **faults):
-        """`picture` goes where the system should look, with noise all round and between."""
-        sensor, step = self.board.config.sensor.size, self._step
-        seen = self._random.integers(0, 256, sensor.shape, np.uint8)
-        thinned = seen[::step, ::step]
-        (top, left), (rows, columns) = np.subtract(thinned.shape, picture.shape) // 2, picture.shape
-        thinned[top : top + rows, left : left + columns] = picture
+        """`picture` goes where the system should look, with noise all round."""
+        sensor, (rows, columns, _) = self.board.config.sensor.size, picture.shape
+        seen = self._random.integers(0, 256, (*sensor.shape, 2), np.uint8)
+        top, left = (sensor.height - rows) // 2, (sensor.width - columns) // 4 * 2
+        seen[top : top + rows, left : left + columns] = self.picture = picture
         self.camera.film(seen, **faults)
 
     def play(self, count):
@@ -83,10 +83,10 @@ class Live:
         assert board.register("last_frame")["pass"] == self.result.pass_
         assert board.register("last_frame_crc") == output.crc(self.result.classes, 1)
         layout = self.golden.format
-        size = (layout.trained_bits if saved.state["trained"] else layout.buffer_bits) // 8
-        buffer = board.register("status")["buffer"] * board.config.chip.bytes // 2
-        words = board.memory_bytes(buffer, size * saved.words.size).view(f"<u{size}")
-        assert np.array_equal(words, saved.words.ravel())
+        words = layout.layout(saved.state["trained"]).to_bytes(saved.words, 1)
+        starts = board.config.store.bytes // 2, board.config.chip.bytes // 2
+        stored = board.memory_bytes(starts[board.register("status")["buffer"]], len(words))
+        assert np.array_equal(stored, words)
 
 
 def test_a_bare_board_passes_its_self_check_and_the_button_runs_it_again():
@@ -146,26 +146,33 @@ def test_the_firmware_prints_the_alarm_for_the_parcel_on_a_bare_board(tmp_path, 
     assert board.leds & VERDICTS == {"passed"}
 
 
-def test_a_camera_is_set_up_and_locked_and_the_screen_shows_golden_classes_and_boxes():
+def test_a_camera_is_set_up_and_locked_and_the_screen_shows_it_tinted_or_its_classes():
     live = Live()
     writes = live.camera.writes
-    assert writes[0] == (Camera.COM7, 0x80)
-    assert [value for address, value in writes if address == Camera.COM8] == [0xE7, 0xE0]
+    assert writes[0] == (COM7, 0x80)
+    assert [value for address, value in writes if address == COM8] == [0xE7, 0xE0]
     # Before exposure starts: 1/100 s and 1/120 s in lines of 1568 clocks at 25 MHz, 3 to a frame.
     banding = {0x9D: 159, 0x9E: 133, 0xA5: 2, 0xAB: 2, 0x3B: 0x12}
-    assert banding.items() <= dict(writes[: writes.index((Camera.COM8, 0xE7))]).items()
+    assert banding.items() <= dict(writes[: writes.index((COM8, 0xE7))]).items()
     live.play(6)
     live.play(13)
     assert live.board.leds - {"heartbeat"} == {"camera", "trained", "foreground"}
     assert len(live.result.blobs) > 1
-    assert np.array_equal(screen(live.board, 50), expected_screen(live.result, zoom=8))
+    assert_alike(screen(live.board, 50), expected_screen(live.picture, live.result, zoom=8))
+
+    live.board.press_button(1.05)
+    live.play(1)  # With the model that it had.
+    assert_alike(screen(live.board, 50), expected_screen(None, live.result, zoom=8))
+    live.board.press_button(3)
+    assert_alike(screen(live.board, 50), expected_screen(live.picture, live.result, zoom=8))
+    assert live.board.leds - {"heartbeat"} == {"camera", "trained", "foreground"}
 
 
 def _shift_a_pixel_to_the_next_line(rows):
-    lines = np.flatnonzero(rows[:, 0] & Camera.HREF)
-    end = np.flatnonzero(rows[lines[0]] & Camera.HREF)[-1] + 1
-    rows[lines[9], end - 2 : end] ^= Camera.HREF
-    rows[lines[10], end : end + 2] ^= Camera.HREF
+    lines = np.flatnonzero(rows[:, 0] & HREF)
+    end = np.flatnonzero(rows[lines[0]] & HREF)[-1] + 1
+    rows[lines[9], end - 2 : end] ^= HREF
+    rows[lines[10], end : end + 2] ^= HREF
     return rows
 
 
@@ -174,14 +181,14 @@ def _repeat_a_line(rows):
 
 
 def _lose_a_clock_in_the_last_line(rows):
-    last = np.flatnonzero(rows[:, 0] & Camera.HREF)[-1]
+    last = np.flatnonzero(rows[:, 0] & HREF)[-1]
     return np.delete(rows.ravel(), last * rows.shape[1] + 5)
 
 
 def test_an_overflow_or_a_glitch_damages_one_frame_and_the_button_starts_afresh():
     live = Live()
     for faults in (
-        {"haste": 1.6},
+        {"haste": 2.5},
         {"spoil": _shift_a_pixel_to_the_next_line},
         {"spoil": _repeat_a_line},
         {"spoil": _lose_a_clock_in_the_last_line},
@@ -195,21 +202,27 @@ def test_an_overflow_or_a_glitch_damages_one_frame_and_the_button_starts_afresh(
     live.play(6)
     assert live.result.pass_.classifies
 
-    live.board.press_button()
+    live.board.press_button(0.95)
     live.start()
     assert live.board.leds - {"heartbeat", "foreground"} == {"camera"}
     live.play(2)
 
 
 @pytest.mark.slow
-def test_full_size_adaptive_at_50_mhz_loses_nothing_and_shows_golden():
-    """The heaviest traffic at the slowest clock, with the sensor's real timing."""
-    parameters = Parameters("adaptive", {"training_frames": 8})
+@pytest.mark.parametrize(("model", "clock_mhz"), [("paper", 85), ("adaptive", 63)])
+def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(model, clock_mhz):
+    """Every pass, with the sensor's real timing, at the slowest clock that keeps its full rate."""
+    parameters = Parameters(model, {"training_frames": 8})
     sensor = Sensor(settling_frames=1)
-    live = Live(system_config(parameters, VGA, clock_mhz=50, cpu=True, sensor=sensor))
+    config = system_config(parameters, VGA, clock_mhz=clock_mhz, cpu=True, sensor=sensor)
+    assert (config.camera_divider, replace(config, clock_mhz=clock_mhz - 1).camera_divider) == (
+        1,
+        2,
+    )
+    live = Live(config)
     live.play(7)
     live.scene = islice(live.scene, 8, None)
     live.play(2)
-    assert "lost" not in live.board.leds
     assert live.result.blobs
-    assert np.array_equal(screen(live.board, 50), expected_screen(live.result))
+    assert_alike(screen(live.board, clock_mhz), expected_screen(live.picture, live.result))
+    assert "lost" not in live.board.leds
