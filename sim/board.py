@@ -51,9 +51,7 @@ class SimulatedBoard:
         screen: bool,
     ) -> None:
         self._config, self._is_dvi = config, "dvi" in periods
-        path = build_verilog(
-            verilog, "board", harness=HARNESS / "board.cc", options=_FOR_SPEED, optimise="-O2"
-        )
+        path = build_verilog(verilog, "board", harness=HARNESS / "board.cc", options=_FOR_SPEED)
         self._library = library = ctypes.CDLL(str(path))
         for name, (result, *arguments) in _SIGNATURES.items():
             function = getattr(library, name)

@@ -44,7 +44,7 @@ class RiscvComputer(Component):
         next_address = Signal(32)
         strobes = Signal(_WORD_BYTES)
         write_data = Signal(32)
-        read_data = Signal(32)
+        read_data = Signal(32, reset_less=True)
         trap = Signal()
         m.submodules.picorv32 = Instance(
             "picorv32",
@@ -69,14 +69,19 @@ class RiscvComputer(Component):
         )
         outside = address[exact_log2(RISCV_REGISTERS_ADDRESS)]
         word = self._ram(m, next_address, address, Mux(valid & ~outside, strobes, 0), write_data)
-        answered, answer = self._bridge(m, valid & outside, address, strobes.any(), write_data)
-        m.d.comb += [ready.eq(~outside | answered), read_data.eq(Mux(outside, answer, word))]
+        asks = valid & ~ready
+        answered, answer = self._bridge(m, asks & outside, address, strobes.any(), write_data)
+        # This register costs a wait state. Without it an ECP5 barely decodes at 50 MHz.
+        m.d.cpu += [
+            ready.eq(Mux(outside, answered, asks)),
+            read_data.eq(Mux(outside, answer, word)),
+        ]
         return m
 
     def _ram(
         self, m: Module, next_address: Signal, address: Signal, strobes: Any, write_data: Signal
     ) -> Any:
-        """The word at `address`. The CPU gives each address a clock ahead, so it never waits."""
+        """The word at `address`, which the CPU has given as `next_address` a clock before."""
         bank_bytes = _BANK_WORDS * _WORD_BYTES
         bank = address[exact_log2(bank_bytes) : (len(self._image) - 1).bit_length()]
         words = []
