@@ -30,7 +30,7 @@ _FILES = {
 PATTERNS = tuple(_FILES.values())
 _STEP = 0.002  # Seconds between looks at a board that has no camera.
 _START_UP = 0.1  # Seconds, at most, before the first frame.
-_ENDING = 0.07  # For the CPU to track the last frame, and the screen to show it whole.
+_TWO_SCREENS = 0.035  # Seconds, in which the monitor shows one whole picture.
 _EVENT = re.compile(r"frame (\d+): (?!training|watching)")
 
 
@@ -97,7 +97,7 @@ def _play(board: SimulatedBoard, system: SystemConfig, scenario: Scenario) -> It
         deadline = _START_UP + 2 * len(scenario.crcs) / system.frame_rate
         while len(board.crcs) < len(scenario.crcs) and board.seconds < deadline:
             yield board.wait(_STEP)
-    yield board.wait(_ENDING)
+    yield board.wait(1 / system.frame_rate + _TWO_SCREENS)  # The CPU has a frame's time to track.
 
 
 def _on_sensor(frame: Image, system: SystemConfig) -> Image:
