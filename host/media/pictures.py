@@ -26,12 +26,9 @@ def luma(pixels: Image, channels: str = "rgb") -> Image:
     """BT.601 at full range. Grey is left as it is, and a fourth channel is dropped."""
     if pixels.ndim == 2:
         return pixels
-    return np.asarray(rgb_image(pixels, channels).convert("L"))
-
-
-def rgb_image(pixels: Image, channels: str) -> PIL.Image.Image:
     layout = channels.upper() + "X" * (pixels.shape[2] - 3)
-    return PIL.Image.frombytes("RGB", Size.of(pixels), np.ascontiguousarray(pixels), "raw", layout)
+    image = PIL.Image.frombytes("RGB", Size.of(pixels), np.ascontiguousarray(pixels), "raw", layout)
+    return np.asarray(image.convert("L"))
 
 
 def class_picture(classes: Image) -> Image:

@@ -27,7 +27,7 @@ def upright_picture(
         if abs(b) > abs(a):
             planes, a, d, aspect = [plane.swapaxes(0, 1) for plane in planes], c, b, 1 / aspect
         planes = [plane[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1] for plane in planes]
-    samples, *chroma = map(np.ascontiguousarray, planes)
+    samples, *chroma = planes
     pair = (chroma[0], chroma[1]) if chroma else None
     return Picture(samples, white, "", aspect=aspect, chroma=pair)
 
@@ -43,11 +43,11 @@ def _samples(
 ) -> tuple[np.ndarray, int, list[np.ndarray]]:
     """Luma is the same with `colour` as without: where the frame has its own, chroma is apart."""
 
-    def reformat(to: str, by: VideoReformatter) -> av.VideoFrame:
+    def reformat(to: str, by: VideoReformatter, flags: int = _EXACT) -> av.VideoFrame:
         return by.reformat(
             frame,
             format=to,
-            interpolation=_EXACT,
+            interpolation=flags,
             src_color_range=frame.color_range,
             dst_color_range=ColorRange.JPEG,
             threads=1,
@@ -56,19 +56,28 @@ def _samples(
     def convert(to: str) -> np.ndarray:
         return reformat(to, reformatter).to_ndarray()
 
+    def planes(to: str, by: VideoReformatter, flags: int = _EXACT) -> list[np.ndarray]:
+        return list(map(plane_array, reformat(to, by, flags).planes))
+
     layout = frame.format
     is_grey = layout.name.startswith(("gray", "ya", "mono"))
     is_yuv = not (is_grey or layout.is_rgb or layout.has_palette or layout.is_bayer)
     luma_will_do = is_grey or (is_yuv and frame.colorspace in _BT601_MATRICES)
     bits = layout.bits_per_pixel if layout.is_bayer else layout.components[0].bits
-    chroma = []
-    if colour and is_yuv and luma_will_do:
-        planar = "yuv422p" if layout.chroma_width(2) == 1 else "yuv444p"
-        chroma = list(map(plane_array, reformat(planar, VideoReformatter()).planes[1:]))
-    if bits <= 8 or (is_yuv and not luma_will_do):  # On to 16-bit RGB, white would fall short.
-        if luma_will_do:
-            return convert("gray"), 255, chroma
+    planar = "yuv422p" if layout.chroma_width(2) == 1 else "yuv444p"
+    if is_yuv and not luma_will_do:  # On to 16-bit RGB, white would fall short.
+        if not colour:
+            return luma(convert("rgb24")), 255, []
+        green, blue, red = planes("gbrp", reformatter)  # Twice as fast as rgb24.
+        return np.stack([red, green, blue]).transpose(1, 2, 0), 255, []
+    if is_yuv and bits == 8:  # Only the range changes, which FFmpeg's fast code does exactly.
+        grey, *chroma = planes(planar, reformatter, Interpolation.POINT)
+        return grey, 255, chroma if colour else []
+    if bits <= 8:
+        if is_grey:
+            return convert("gray"), 255, []
         return convert("rgb24") if colour else luma(convert("rgb24")), 255, []
+    chroma = planes(planar, VideoReformatter())[1:] if colour and is_yuv else []
     # FFmpeg would dither on the way down, so go up to 16 bits and round from there.
     white = (1 << min(bits, 16)) - 1
     deep = convert("gray16le" if luma_will_do else "rgb48le").astype(np.uint32)

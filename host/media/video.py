@@ -169,15 +169,22 @@ def _eight_bits(picture: Picture, mapping: Levels, losses: Losses) -> Image:
 
 def _as_asked(pixels: Image, chroma: Chroma | None, colour: bool | str, size: Size) -> Image:
     if not colour or (pixels.ndim == 2 and not chroma):
-        return scale(luma(pixels), size)
+        return scale(np.ascontiguousarray(luma(pixels)), size)
     if colour != "ycbcr422":
-        return scale(to_rgb(pixels, chroma) if chroma else pixels, size)
+        return scale(to_rgb(pixels, chroma) if chroma else _packed(pixels), size)
     if chroma:
         return interleave(scale(pixels, size), chroma)
     frame = to_ycbcr422(pixels)
     if Size.of(frame) == size:
         return frame
     return interleave(scale(frame[..., 0], size), (frame[:, 0::2, 1], frame[:, 1::2, 1]))
+
+
+def _packed(rgb: Image) -> Image:
+    """As `np.ascontiguousarray`, which is slow along so short an axis."""
+    if rgb.flags.c_contiguous:
+        return rgb
+    return np.stack(list(np.moveaxis(rgb, 2, 0)), 2, np.empty(rgb.shape, np.uint8))
 
 
 def _checked_paths(given: Any) -> list[str | Path]:

@@ -2,7 +2,6 @@
 
 from collections import deque
 from functools import lru_cache
-from typing import cast
 
 import av
 import numpy as np
@@ -14,6 +13,7 @@ from ...spec.frames import Image
 from ...spec.site import Site, Tiles
 from ...spec.tracks import Box, State
 from ...spec.zones import Action
+from ..media.planes import plane_array
 from ..media.timecode import timecode
 from .writer import Frame, Target
 
@@ -43,12 +43,7 @@ class Annotator:
         self._banners: deque[tuple[float, str, Colour]] = deque(maxlen=_BANNERS)
 
     def draw(self, video: av.VideoFrame, frame: Frame) -> None:
-        planes = [
-            np.frombuffer(cast(memoryview, plane), np.uint8).reshape(-1, plane.line_size)[
-                :, : plane.width
-            ]
-            for plane in video.planes
-        ]
+        planes = list(map(plane_array, video.planes))
         for zones, colour in self._zones:
             for zone in zones:
                 self._outline(planes, zone, colour)

@@ -1,9 +1,14 @@
+from fractions import Fraction
+
+import av
 import numpy as np
+import PIL.Image
 import pytest
-from av.video.reformatter import Interpolation
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from bgseg.host import InputError, open_clip
 from bgseg.host.media.colour import chroma_of, to_ycbcr422
+from bgseg.host.media.planes import plane_array, upright_picture
 from support.clips import story, write_frames, write_video
 
 PATCHES = np.random.default_rng(1).integers(0, 256, (4, 6, 3), np.uint8)
@@ -30,6 +35,40 @@ def test_rgb_becomes_bt601_with_the_chroma_of_each_pair():
     ]
     greys = np.arange(256, dtype=np.uint8).repeat(6).reshape(256, 2, 3)
     assert (to_ycbcr422(greys)[..., 1] == 128).all()
+
+
+@pytest.mark.parametrize("shape", [(400, 402, 3), (9, 33, 4)], ids=["bands", "odd"])
+def test_rgb_is_rounded_as_pillow_rounds_it(shape):
+    levels = np.uint8([1, 254, *range(0, 256, 5)])  # So few that sums often end in a half.
+    rgb = np.random.default_rng(0).choice(levels, shape)
+    image = PIL.Image.fromarray(rgb[..., :3])
+    frame, pairs = to_ycbcr422(rgb), image.reduce((2, 1))
+    cb = np.asarray(pairs.convert("L", (-0.168736, -0.331264, 0.5, 128)))
+    cr = np.asarray(pairs.convert("L", (0.5, -0.418688, -0.081312, 128)))
+    assert np.array_equal(frame[..., 0], image.convert("L"))
+    assert np.array_equal(frame[:, 0::2, 1], cb)
+    assert np.array_equal(frame[:, 1::2, 1], cr[:, : shape[1] // 2])
+    assert np.array_equal(to_ycbcr422(rgb[..., 2::-1], "bgr"), frame)
+
+
+@pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv422p", "yuv444p", "nv12"])
+def test_ffmpegs_fast_paths_give_what_its_exact_ones_do(pix_fmt):
+    frame, rng = av.VideoFrame(51, 37, pix_fmt), np.random.default_rng(0)
+    for plane in frame.planes:
+        plane.update(rng.bytes(plane.buffer_size))
+
+    def exact(to):
+        flags = Interpolation.POINT | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
+        ranges = {"src_color_range": frame.color_range, "dst_color_range": "JPEG"}
+        return frame.reformat(format=to, interpolation=flags, **ranges)
+
+    picture = upright_picture(frame, VideoReformatter(), True, Fraction(1))
+    planar = exact("yuv444p" if pix_fmt == "yuv444p" else "yuv422p")
+    assert np.array_equal(picture.samples, exact("gray").to_ndarray())
+    assert np.array_equal(picture.chroma, list(map(plane_array, planar.planes[1:])))
+    frame.colorspace = 1  # BT.709.
+    picture = upright_picture(frame, VideoReformatter(), True, Fraction(1))
+    assert np.array_equal(picture.samples, exact("rgb24").to_ndarray())
 
 
 @pytest.mark.parametrize("pix_fmt", ["yuv420p", "yuv444p", "yuv420p10le"])
