@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ..spec.binning import grid_size
 from ..spec.blobs import Blob
 from ..spec.frames import Image, Size
+from .arrays import repeat_columns
 
 
 def bin_frame(frame: Image, n: int) -> Image:
@@ -41,7 +42,9 @@ def upscale(image: Image, n: int, size: Size) -> Image:
     """Each pixel becomes a block. Columns and rows that fill no block are zero."""
     if n == 1:
         return image
-    blocks = image.repeat(n, axis=1).repeat(n, axis=0)
+    blocks = repeat_columns(image, n).repeat(n, axis=0)
+    if blocks.shape == size.shape:
+        return blocks
     return np.pad(blocks, ((0, size.height % n), (0, size.width % n)))
 
 

@@ -13,10 +13,10 @@ from ..spec.parameters import Parameters, settings_of
 from ..spec.parameters.schema import Applies, Settings
 from ..spec.parameters.training import TRAINING_FRAMES
 from ..spec.passes import PROGRESS, Pass
-from ..spec.pixels import luma
 from ..spec.registers import QUEUED_BLOBS
 from ..spec.zones import ZONE, Action, free_zones, tile_size
 from .adaptive import AdaptiveModel
+from .arrays import components
 from .binning import bin_frame, enlarge, scale_blob, upscale
 from .blob_queue import Queued, enqueue
 from .cleanup import clean
@@ -99,7 +99,10 @@ class Core:
             self._latch_training_settings()
         settings = {**self.settings, **self._training_settings}
         pass_ = self._next_pass(settings)
-        pixels = bin_frame(luma(pixels) if self.format.name == "paper" else pixels, self.binning)
+        if self.format.name == "paper":
+            pixels = components(pixels)[0]
+        pixels = bin_frame(pixels, self.binning)
+        luma = components(pixels)[0]
         model = copy.deepcopy(self.model) if damaged else self.model
         if pass_ is Pass.SKIP:
             verdict = Verdict(np.zeros(self.grid.shape, np.uint8), np.zeros_like(pixels))
@@ -118,8 +121,8 @@ class Core:
             damaged=damaged,
             blobs=tuple(as_queued(scale_blob(blob, self.binning)) for blob in queued.blobs),
             lost_blobs=queued.lost,
-            detail=count_detail(pixels) * self._labeller,
-            luma_sum=int(luma(pixels).sum(dtype=np.uint32)) * self._labeller,
+            detail=count_detail(luma) * self._labeller,
+            luma_sum=int(luma.sum(dtype=np.uint32)) * self._labeller,
         )
 
     def background(self) -> Image:

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from ..spec.blobs import CHROMA_SPAN, EDGE_MARGIN, EDGE_SPAN, Edge
 from ..spec.frames import Image
-from ..spec.pixels import luma
+from .arrays import components
 
 
 def edge_evidence(pixels: Image, background: Image) -> Image:
@@ -17,15 +17,16 @@ def edge_evidence(pixels: Image, background: Image) -> Image:
     return evidence
 
 
-def count_detail(pixels: Image) -> int:
+def count_detail(luma: Image) -> int:
     """The pixels with a clear step in luma. A covered or dazzled camera has few."""
-    return int(np.count_nonzero(_step(luma(pixels), EDGE_SPAN) > EDGE_MARGIN))
+    return int(np.count_nonzero(_step(luma, EDGE_SPAN) > EDGE_MARGIN))
 
 
 def _contrast(frame: Image) -> NDArray[np.int16]:
-    steps = _step(luma(frame), EDGE_SPAN).astype(np.int16)
-    if frame.ndim == 3:
-        steps += _step(frame[..., 1], CHROMA_SPAN)
+    luma, *chroma = components(frame)
+    steps = _step(luma, EDGE_SPAN).astype(np.int16)
+    if chroma:
+        steps += _step(chroma[0], CHROMA_SPAN)
     return steps
 
 

@@ -9,7 +9,7 @@ from bgseg.hdl.blobs.evidence import EdgeEvidence
 from bgseg.hdl.config import LANES
 from bgseg.spec.beats import beats_per_line, from_lanes, to_lanes
 from bgseg.spec.frames import Size
-from bgseg.spec.pixels import GREY, YCBCR422, pack_pixels
+from bgseg.spec.pixels import GREY, YCBCR422, luma, pack_pixels
 from support.labeller import core_config
 
 
@@ -45,4 +45,4 @@ def test_matches_golden_at_a_fixed_latency(lanes, format_):
 
     edges, detailed = np.array(outputs)[np.add(sent, design.latency)].swapaxes(0, 1)
     assert np.array_equal(from_lanes(edges, size), edge_evidence(pixels, background))
-    assert from_lanes(detailed, size).sum() == count_detail(pixels)
+    assert from_lanes(detailed, size).sum() == count_detail(luma(pixels))
