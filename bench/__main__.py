@@ -28,6 +28,9 @@ TABLES = (
     hardware.export,
     software.golden,
     software.simulation,
+    commands.start,
+    commands.video,
+    commands.regress,
     commands.commands,
 )
 

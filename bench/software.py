@@ -4,7 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 from typing import Any
 
 import cv2
@@ -16,34 +16,36 @@ from bgseg.host.demo import Scene
 from bgseg.host.engines import open_engine
 from bgseg.host.hardware import Hardware
 from bgseg.host.links.simulated import simulated_core
+from bgseg.host.media.colour import chroma_of, to_rgb
 from bgseg.spec.frames import Image, Size
 from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
 
 QVGA = Size(320, 240)
-GOLDEN_TARGETS = {"paper": 10, "adaptive": 1}
-SIMULATION_TARGETS = {"paper": 2, "adaptive": 1}  # Million cycles/s.
 
 
 def golden() -> list[str]:
     cv2.setNumThreads(1)
     rows = []
-    for size, count in ((QVGA, 600), (Size(1920, 1080), 40)):
-        scene = Scene(size)
-        empty, busy = [scene.frame(i) for i in range(4)], [scene.frame(i) for i in range(80, 88)]
+    for size, rounds in ((QVGA, 75), (Size(1920, 1080), 5)):
+        scene = Scene(size, colour=True)
+        empty, busy = ([_bgr(scene.frame(i)) for i in part] for part in (range(4), range(80, 88)))
+        methods = {model: Segmenter(model).apply for model in FORMATS}
+        methods["MOG2"] = cv2.createBackgroundSubtractorMOG2().apply
+        for apply in methods.values():
+            deque(map(apply, islice(cycle(empty), 34)), 0)
+        each = dict.fromkeys(methods, 0.0)
+        for _, (name, apply) in product(range(rounds), methods.items()):  # They take turns.
+            each[name] += _seconds(partial(deque, map(apply, busy), 0)) / (rounds * len(busy))
+        peer = each.pop("MOG2")
+        for model, ours in each.items():
+            times = f"{ours * 1e3:.2f}", f"{peer * 1e3:.2f}"
+            rows.append([f"`{model}`", str(size), *times, f"**{peer / ours:.2f}x**"])
+    return table(["Model", "Size", "ms per frame", "MOG2", "Speed"], rows)
 
-        per_frame = partial(_per_frame, [*islice(cycle(empty), 34)], [*islice(cycle(busy), count)])
-        peer = per_frame(cv2.createBackgroundSubtractorMOG2().apply)
-        for model, target in GOLDEN_TARGETS.items():
-            ours = per_frame(Segmenter(model).apply)
-            times = f"{ours * 1e3:.3f}", f"{peer * 1e3:.3f}"
-            rows.append([f"`{model}`", str(size), *times, f"**{peer / ours:.1f}x**", f"{target}x"])
-    return table(["Model", "Size", "ms per frame", "MOG2", "Speed", "Target"], rows)
 
-
-def _per_frame(training: list[Image], timed: list[Image], apply: Callable[[Image], Any]) -> float:
-    deque(map(apply, training), 0)
-    return _seconds(lambda: deque(map(apply, timed), 0)) / len(timed)
+def _bgr(frame: Image) -> Image:
+    return to_rgb(frame[..., 0], chroma_of(frame))[..., ::-1].copy()
 
 
 def simulation() -> list[str]:
@@ -54,9 +56,9 @@ def simulation() -> list[str]:
             f"{interpreted:.0f}",
             f"{compiled / interpreted:.0f}x",
         )
-        return [f"`{model}`", *figures, f"{SIMULATION_TARGETS[model]} million, 500x"]
+        return [f"`{model}`", *figures]
 
-    header = ["Model", "Compiled, million cycles/s", "Amaranth, cycles/s", "Ratio", "Target"]
+    header = ["Model", "Compiled, million cycles/s", "Amaranth, cycles/s", "Ratio"]
     return table(header, map(row, FORMATS))
 
 
