@@ -17,9 +17,10 @@ from .netlist import synthesise
 
 @dataclass(frozen=True)
 class Measurement:
-    fmax_mhz: float
+    fmax_mhz: float  # Of the slowest clock, whose path `critical_path` is.
     area: Area
     critical_path: str
+    clocks_mhz: dict[str, float]
 
 
 def registered_verilog(design: wiring.Component) -> str:
@@ -37,9 +38,11 @@ def measure_netlist(netlist: Path, seed: int) -> Measurement:
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(netlist, Path(scratch, "top.json"))
         report = route(Path(scratch), "--out-of-context", f"--seed={seed}", "--freq=133")
-    (clock,) = report["fmax"].values()
-    path = next(path for path in report["critical_paths"] if path["from"] == path["to"])
-    return Measurement(clock["achieved"], Area.of(netlist), _describe(path["path"]))
+    clocks = {name: clock["achieved"] for name, clock in report["fmax"].items()}
+    slowest = min(clocks, key=clocks.__getitem__)
+    edge = f"posedge {slowest}"
+    path = next(path for path in report["critical_paths"] if path["from"] == path["to"] == edge)
+    return Measurement(clocks[slowest], Area.of(netlist), _describe(path["path"]), clocks)
 
 
 def _describe(steps: list[dict[str, Any]]) -> str:
@@ -60,9 +63,10 @@ class _Registered(wiring.Component):
         m = Module()
         m.submodules.design = self._design
         inside = ports_of(self._design)
+        domain_of = getattr(self._design, "domain_of", lambda _: "sync")
         for name, (outer, is_input) in ports_of(self).items():
             source, sink = (outer, inside[name].signal)[:: 1 if is_input else -1]
             register = Signal(len(sink), name=name, reset_less=True)
-            m.d.sync += register.eq(source)
+            m.d[domain_of(name.partition("__")[0])] += register.eq(source)
             m.d.comb += sink.eq(register)
         return m
