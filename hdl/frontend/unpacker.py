@@ -71,9 +71,11 @@ class Unpacker(Component):
 
         empty_before = Signal(lane_bits, reset_less=True)
         with m.If(beat.valid & beat.ready):
-            m.d.sync += [before.eq(beat.p.data), empty_before.eq(beat.p.empty)]
-        filler = self._blank.replicate(lanes)
-        window = Cat(before[bits:], Mux(filling, filler, beat.p.data.as_value()))
+            m.d.sync += empty_before.eq(beat.p.empty)
+        pixels = Mux(filling, self._blank.replicate(lanes), beat.p.data.as_value())
+        with m.If(step & takes):
+            m.d.sync += before.eq(pixels)
+        window = Cat(before[bits:], pixels)
         ending = takes & beat.p.endofpacket
         ends_here = ending & line_end & (beat.p.empty == spare_after)
         ended_before = ~no_end & ~end_takes & (empty_before == spare_after)

@@ -34,7 +34,7 @@ SLOW = [
     ("vvp", "segments,malformed_lines", (1,)),
     ("vvp4", "malformed_lines", (1,)),
     ("vip", "overflow", (1,)),
-    ("vip8", "segments,short_packets", (1,)),
+    ("vip8", "short_packets,segments", (1,)),
     ("plain2", "segments,short_packets", (1,)),
     ("live", "overflow", (1,)),
 ]
