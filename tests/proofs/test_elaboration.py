@@ -5,6 +5,7 @@ import pytest
 from bgseg.hdl.config import CoreConfig
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
 from bgseg.spec.parameters import Parameters
+from proofs.axi import memory, registers
 from proofs.control import control
 from proofs.sdram import controller
 from proofs.store import store
@@ -17,6 +18,8 @@ PROOFS = {
     "sdram": lambda: controller(DEFAULT_CHIP, 133, 2, aligned=True),
     "store": lambda: store(CONFIG),
     "control": lambda: control(CONFIG),
+    "axi registers": registers,
+    "axi memory": lambda: memory(16, 4),
 }
 
 
