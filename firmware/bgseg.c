@@ -19,7 +19,8 @@ const char *bgseg_explain(enum bgseg_status status)
     case BGSEG_NO_FRAME: return "there is no new frame; wait for one";
     case BGSEG_TORN_FRAME: return "the next frame ended during the read; read sooner";
     case BGSEG_UNTRAINED: return "there is no model yet; wait for training to end";
-    case BGSEG_TRANSFER_FAILED: return "the model was not moved whole; check its storage";
+    case BGSEG_TRANSFER_FAILED:
+        return "the model was not moved whole; check its storage and the memory";
     case BGSEG_FOREIGN_SAVE: return "the save is for another version, build or size; train";
     case BGSEG_CORRUPT_SAVE: return "the save is corrupt; let the core train";
     }

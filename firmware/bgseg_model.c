@@ -81,12 +81,23 @@ static struct header header_of(struct bgseg *core)
     return header;
 }
 
+/* Whether an AXI memory has failed since it had made `before` errors. A read waits for the answer to
+ * the last write. */
+static bool memory_failed(struct bgseg *core, uint32_t before)
+{
+    BGSEG_WRITE(core, MODEL_OFFSET, 0);
+    (void)BGSEG_READ(core, MODEL_DATA);
+    return BGSEG_READ(core, MEMORY_ERRORS) != before;
+}
+
 static enum bgseg_status save(struct bgseg *core, struct stream *stream)
 {
     if (!BGSEG_READ_FIELD(core, STATUS, TRAINED))
         return BGSEG_UNTRAINED;
     struct header header = header_of(core);
+    uint32_t errors = BGSEG_READ(core, MEMORY_ERRORS);
     bool whole = move_header(stream, &header) && move_words(core, stream, true) &&
+                 !memory_failed(core, errors) &&
                  stream->transfer(stream->context, &stream->checksum, sizeof stream->checksum);
     return whole ? BGSEG_OK : BGSEG_TRANSFER_FAILED;
 }
@@ -95,9 +106,11 @@ static enum bgseg_status fetch_words(struct bgseg *core, struct stream *stream, 
 {
     struct shape shape = shape_of(core);
     struct checksum saved;
+    uint32_t errors = BGSEG_READ(core, MEMORY_ERRORS);
     bool moved = header->version == 1 ? bgseg_migrate(core, stream, &shape, header->state)
                                       : move_words(core, stream, false);
-    if (!moved || !stream->transfer(stream->context, &saved, sizeof saved))
+    if (!moved || memory_failed(core, errors) ||
+        !stream->transfer(stream->context, &saved, sizeof saved))
         return BGSEG_TRANSFER_FAILED;
     if (saved.sum != stream->checksum.sum || saved.sum_of_sums != stream->checksum.sum_of_sums)
         return BGSEG_CORRUPT_SAVE;

@@ -58,6 +58,29 @@ def test_three_exports_share_one_bsp(tmp_path):
     passes(tmp_path / "main")
 
 
+WITHOUT_HAL = """
+#include "bgseg.h"
+static uint32_t registers[128] = {BGSEG_MAP_IDENTITY, BGSEG_MAP_VERSION};
+static struct bgseg core;
+int main(void)
+{
+    if (bgseg_init(&core, "core", (uintptr_t)registers, 0, 3) != BGSEG_OK)
+        return 1;
+    bgseg_watch(&core, BGSEG_EVENTS_FRAME_DONE_MSK, NULL, NULL);
+    registers[BGSEG_EVENTS_REG] = BGSEG_EVENTS_FRAME_DONE_MSK | BGSEG_EVENTS_TRAINED_MSK;
+    return bgseg_take_events(&core) != BGSEG_EVENTS_FRAME_DONE_MSK;
+}
+"""
+
+
+def test_the_driver_builds_and_polls_without_the_hal(tmp_path):
+    copy_driver(PLAIN, tmp_path)
+    (tmp_path / "main.c").write_text(WITHOUT_HAL)
+    options = [option for option in GCC if option != f"-I{HAL}"]
+    passes(*options, *tmp_path.glob("*.c"), "-o", "main", cwd=tmp_path)
+    passes(tmp_path / "main")
+
+
 @pytest.mark.parametrize("options", [DEFAULT, PLAIN], ids=["default", "renamed"])
 def test_the_application_needs_only_its_bsp(options, tmp_path):
     copy_driver(options, tmp_path)

@@ -395,6 +395,28 @@ def test_a_short_or_corrupt_save_leaves_the_core_training(system):
         system.train()
 
 
+class FailingMemory:
+    """The core's registers, but that each look at `memory_errors` finds one more."""
+
+    def __init__(self, core):
+        self._core, self._errors, self.write = core, 0, core.write
+
+    def read(self, address):
+        if address != REGISTERS["memory_errors"].address:
+            return self._core.read(address)
+        self._errors += 1
+        return self._errors
+
+
+def test_a_memory_error_fails_a_save_or_a_restore(system):
+    saved = system.train().save()
+    system.cpu.devices[CORE_BASE] = FailingMemory(system.link.bench)
+    assert system.call(Call.SAVE, room=len(saved)) == Status.TRANSFER_FAILED
+    assert system.restore(saved) == Status.TRANSFER_FAILED
+    system.golden.retrain()
+    system.train()
+
+
 BINNED = {"model": "adaptive", "cell": 8, "binning": 2, "size": Size(71, 33)}
 
 
