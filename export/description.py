@@ -44,6 +44,7 @@ def describe(export: Export) -> dict[str, Any]:
         "labeller": config.labeller,
         **config.size._asdict(),
         "max_width": config.max_width,
+        "max_fps": export.capacity.max_fps(),
         "memory_base": window.base if window else None,
         "memory_bytes": config.memory_bytes,
         "parameters": dict(config.parameters),

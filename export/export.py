@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from ..hdl.capacity import Capacity
 from ..hdl.config import CoreConfig
 from ..hdl.frontend.top import ADDRESS_SPACE, FrontEnd
 from ..hdl.sdram.chips import Chip
@@ -10,6 +11,8 @@ from ..spec.errors import InputError
 from ..spec.ports import Ports
 from ..spec.registers import PAGE_BYTES
 from .names import check_name
+
+_BESIDE_A_CPU = 0.95  # The core's share of our shared controller, if the CPU reads without pause.
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,12 @@ class Export:
     @property
     def uses_our_controller(self) -> bool:
         return not (self.window and self.window.reserved)
+
+    @property
+    def capacity(self) -> Capacity:
+        if not self.uses_our_controller:
+            return Capacity(self.core, self.clock_mhz)
+        return Capacity(self.core, self.clock_mhz, self.chip, _BESIDE_A_CPU if self.window else 1)
 
     def design(self) -> FrontEnd:
         if self.window:

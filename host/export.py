@@ -24,6 +24,7 @@ from ..spec.parameters.objects import needs_size
 from ..spec.pixels import PIXEL_FORMATS
 from ..spec.ports import Ports
 from ..spec.site import draw_site
+from .frame_rate import checked_max_fps, shortfall
 from .hardware import FPGA_CLOCK_MHZ, Hardware
 from .overrides import overruled
 from .support.result_folder import result_folder
@@ -72,7 +73,9 @@ def plan_export(choices: Choices) -> Export:
     ports = Ports(
         choices.video, choices.bus, hardware.memory, choices.separate_clocks, choices.live
     )
-    return Export(choices.name, config, ports, chip, hardware.clock_mhz, window)
+    export = Export(choices.name, config, ports, chip, hardware.clock_mhz, window)
+    checked_max_fps(export.capacity, choices.overrides)
+    return export
 
 
 def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
@@ -133,6 +136,8 @@ def _pin_timing(export: Export) -> PinTiming | None:
 
 
 def _warnings(export: Export, timing: PinTiming | None) -> Iterator[str]:
+    if export.core.parameters["fps"] > export.capacity.max_fps():
+        yield f"fps is at its default, but {shortfall(export.capacity)}"
     if export.uses_our_controller and timing and timing.too_slow:
         yield (
             f"by our estimates, no phase of the SDRAM's clock is sure to work at "

@@ -104,6 +104,7 @@ def _lines(summary: Mapping[str, Any], folder: Path, *, reserved: bool) -> Itera
     )
     yield "  in: {pixels}, {range} range, {matrix}; out: {out}".format_map(summary)
     yield f"  hardware: {describe(summary['hardware'])}"
+    yield f"  max_fps: {summary['max_fps']:g}, from a live source behind {FIFO_LINES} lines of FIFO"
     if summary["memory_base"] is not None:
         window = "{memory_bytes:#x} bytes from {memory_base:#x}".format_map(summary)
         yield f"  the core overwrites {window}: " + (

@@ -1,0 +1,76 @@
+"""How many frames a second a core takes from a source that cannot wait."""
+
+import math
+from dataclasses import dataclass
+
+from ..spec.binning import grid_size
+from ..spec.blanking import with_blanking
+from ..spec.frames import Size
+from ..spec.parameters.cleanup import QUORUMS
+from ..spec.ports import FIFO_LINES
+from .config import CoreConfig
+from .dma.gearbox import ENTRIES
+from .sdram.chips import Chip, clocks_at_least
+
+# In clocks, each a little more than simulation shows.
+_START = 100  # From a frame's first pixel until the model's first words are there.
+_FINISH = 300  # From its last result to the commit, but for the memory's last bursts.
+_UPSCALER_PAUSE = 4  # On each line.
+_BUS_TURN = 3.5  # For each burst.
+_REFRESH_EXTRA = 5  # Beside the chip's own times.
+
+OTHER_MEMORY = 0.9
+"""The share of clocks on which a memory that is not ours is taken to move a word."""
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """A core on its clock, with its model in `chip`, or else in the user's own memory."""
+
+    config: CoreConfig
+    clock_mhz: float
+    chip: Chip | None = None
+    share: float = 1.0  # Of the memory's time, if it has other hosts.
+
+    def max_fps(self, total: Size | None = None) -> float:
+        """In every pass, behind a FIFO of `FIFO_LINES`. `total` is the frame with its blanking."""
+        config, size = self.config, self.config.size
+        total = total or with_blanking(size)
+        line = self._line_clocks()
+        lag = config.lag_lines(len(QUORUMS[config.resets["cleanup"]]))
+        tail = lag * line + _FINISH + 2 * self._memory_clocks(config.burst_bytes * 8)
+        active = size.height - 1 + size.width / total.width  # Until the last pixel, in lines.
+        period = max(  # Of the source's lines. It must be long enough that:
+            # the core has time for each frame,
+            (_START + size.height * line + tail) / total.height,
+            # the FIFO holds what a slower core leaves of one,
+            (_START + (size.height - FIFO_LINES) * line) / active,
+            # and it holds what comes while the last lines of the frame before go out.
+            (_START + tail) / (total.height - active + FIFO_LINES),
+        )
+        return math.floor(100 * self.clock_mhz * 1e6 / (period * total.height)) / 100
+
+    def _line_clocks(self) -> float:
+        """For each line of the input, in the pass with the most traffic."""
+        config, n = self.config, self.config.binning
+        beats, layout = config.beats_per_line(config.size.width), config.format.training
+        line_bits = 8 * layout.line_bytes(grid_size(config.size, n).width, config.lanes)
+        moved = self._memory_clocks(2 * line_bits)  # Each word is read and written.
+        if n == 1:
+            return max(beats, moved)
+        # The model runs only during the last of n lines. The DMA's FIFOs carry part of its traffic
+        # over to the others.
+        entry_bits = max(config.memory_width, config.beat_bits)
+        carried = self._memory_clocks(1.5 * ENTRIES * entry_bits - config.burst_bytes * 8)
+        row = max((n - 1) * beats + moved - carried, moved, n * (beats + _UPSCALER_PAUSE))
+        return row / n
+
+    def _memory_clocks(self, bits: float) -> float:
+        chip, width = self.chip, self.config.memory_width
+        if not chip:
+            return bits / width / (OTHER_MEMORY * self.share)
+        width, t = min(width, chip.data_width), chip.timings
+        refresh = sum(clocks_at_least(ns, self.clock_mhz) for ns in (t.tRP, t.tRFC, t.tRCD))
+        between = t.tREF / chip.refreshes * self.clock_mhz / 1000
+        usable = (1 - (refresh + _REFRESH_EXTRA) / between) * self.share
+        return bits * (1 / width + _BUS_TURN / (self.config.burst_bytes * 8)) / usable
