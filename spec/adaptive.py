@@ -46,6 +46,8 @@ EARLY_SLEW, LATE_SLEW = 4, 1  # The most that one sample moves the background, i
 # The score.
 # The threshold rises with the background's level up to these, for a darker or a brighter pixel.
 DARKER_LIMIT, BRIGHTER_LIMIT = 136, 96
+# And by so many eighths of the deviation. Grey has less to score with, so it can allow noise less.
+NOISE_EIGHTHS = {"colour": 5, "grey": 4}
 CHROMA_THRESHOLD = 5
 SETTLING_SLACK = 4  # What colour is allowed besides, while the model settles.
 
@@ -53,7 +55,7 @@ SETTLING_SLACK = 4  # What colour is allowed besides, while the model settles.
 RADIUS_Y, RADIUS_X = 3, 2  # Of the window that votes.
 STEADY = 7  # The streak of a cell that is taken to lie under an object.
 EDGE_BONUS = 30  # What a steady pixel lacks in votes on an object's straight edge.
-RIM_VOTES = 4  # A pixel of the mask is shown only with so many votes to spare,
+RIM_VOTES = 3  # A pixel of the mask is shown only with so many votes to spare,
 NOISY_RIM_LIMIT = 63  # and more for its deviation, up to this one.
 
 # Shadows.
@@ -68,6 +70,7 @@ OBJECT_DOUBT = 2  # nor can one with this much doubt.
 HOLD_TICKS = 63
 HELD_AGE = 32  # A held cell ages no further, so that a lapse in holding does not absorb it.
 GHOST_DOUBT = 31
+FAINT_EDGE = 4  # So much of an edge in the model may be an object's fringe, slowly learnt.
 GHOST_REACH = 16  # How far left a run's verdict spreads in a frame, in pixels.
 
 # Light.

@@ -30,7 +30,8 @@ def find_suspects(planes: Planes, picture: Picture, distance: Distance, state: S
         is_ghost = (in_model - in_picture).sum(axis=0) > 0
     else:  # Both ends must say so. One at the frame's side leaves it to the other.
         at_side = columns == [[0], [cells.width - 1]]
-        is_ghost = ((2 * in_model > 3 * in_picture) | at_side).all(axis=0) & ~at_side.all(axis=0)
+        stronger = 2 * (in_model - fixed.FAINT_EDGE) > 3 * in_picture
+        is_ghost = (stronger | at_side).all(axis=0) & ~at_side.all(axis=0)
 
     # A run's verdict is known at its right end, and reaches a little way back from there.
     # Further left, a pixel takes up what that reach had to say in the last frame.

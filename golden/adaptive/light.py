@@ -43,6 +43,8 @@ def follow(planes: Planes, picture: Picture, state: State) -> Planes:
     protected = held | (planes.streak >= (1 if sudden else fixed.STEADY))
     against = (move == 0) & (abs(error) >= fixed.COVERED_QUARTERS)
     covered = spread(held) | planes.masked & (spread(protected) | against)
+    if sudden:  # What is beyond the light's reach is an object that the mask has yet to find.
+        move = move * (move == error)
     mean = mean + move * ~covered
     if shift := state["gain_shift"]:
         scaled = (mean + (1 << shift - 1) >> shift) * covered

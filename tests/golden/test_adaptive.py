@@ -155,10 +155,7 @@ def test_a_blending_object_is_mostly_kept_and_its_ghost_mostly_cleared():
 @each_background
 @pytest.mark.parametrize("contrast", [30, -30])
 @pytest.mark.slow
-def test_a_stopped_object_is_held_and_then_absorbed(scene, contrast, request):
-    if scene is BACKGROUNDS["bright"]:
-        reason = "its rim is held but not shown, which leaves 89.6% to 90.0%"
-        request.applymarker(pytest.mark.xfail(reason=reason, strict=True))
+def test_a_stopped_object_is_held_and_then_absorbed(scene, contrast):
     hold = Parameters("adaptive")["hold_frames"]
     camera, covered = Camera(scene), with_object(scene, contrast)
     assert hold >= 1000

@@ -13,6 +13,12 @@ def minus(a: Any, b: Any, bits: int) -> Any:
     return (a - b)[:bits].as_signed()
 
 
+def times(value: Any, constant: int) -> Any:
+    """A product as a sum of shifts, so that it takes no multiplier."""
+    first, *others = (value << bit for bit in range(constant.bit_length()) if constant >> bit & 1)
+    return sum(others, first)
+
+
 def magnitude(value: Any) -> Any:
     """`abs(value)` in one bit less. The most negative number does not occur."""
     sign, rest = value[-1], value[:-1]

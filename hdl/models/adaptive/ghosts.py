@@ -5,7 +5,7 @@ from typing import Any
 from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import data
 
-from ....spec.adaptive import GHOST_REACH
+from ....spec.adaptive import FAINT_EDGE, GHOST_REACH
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, less, stage
 from ...lib.window import Lagging, Neighbours, beats, forward
@@ -38,7 +38,7 @@ def examine_outline(p: Pipeline, k: Any, *, in_colour: bool) -> None:
             p.let(**{f"in_{side}": p[size]})
     p.stage(
         for_object=p.in_picture + Mux(k.lenient, 0, p.in_picture << 1),
-        for_ghost=Mux(k.lenient, p.in_model, p.in_model << 1),
+        for_ghost=Mux(k.lenient, p.in_model, (p.in_model - FAINT_EDGE) << 1),
     )
     p.stage(solidity=minus(p.for_object, p.for_ghost, 12))
 

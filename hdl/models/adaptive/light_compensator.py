@@ -32,8 +32,11 @@ def compensate(p: Pipeline, k: Any, *, in_colour: bool) -> None:
     p.stage(gain_step=Mux(k.gain_falls, -p.scaled, p.scaled))
     clamp(p, "error", k.least_move, k.most_move)
     against = p.far & ~p.clamped_error.any()
-    p.stage(covered=p.held | p.masked & (p.protected | against))
-    p.stage(move=Mux(p.covered, p.gain_step, p.clamped_error))
+    p.stage(
+        covered=p.held | p.masked & (p.protected | against),
+        out_of_reach=k.sudden & (p.error_low | p.error_high),
+    )
+    p.stage(move=Mux(p.covered, p.gain_step, Mux(p.out_of_reach, 0, p.clamped_error)))
     p.stage(moved=(p.mean + p.move)[:11])
     p.let(mean=saturate(p.moved, 10))
 

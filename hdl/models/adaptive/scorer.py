@@ -11,7 +11,7 @@ from amaranth.hdl import Cat, Mux
 from ....spec import adaptive as fixed
 from ....spec.zones import Action, Sensitivity
 from ...lib.pipeline import Pipeline, less
-from .arithmetic import magnitude, minus, positive, saturate
+from .arithmetic import magnitude, minus, positive, saturate, times
 from .layouts import Layouts
 
 
@@ -24,7 +24,7 @@ def score(p: Pipeline, k: Any, shapes: Layouts) -> None:
     p.stage(distance=(p.rough + p.texture)[:11])
     p.stage(deviation_error=minus(saturate(p.distance, 8) << 1, p.deviation, 10))
 
-    _threshold(p, k)
+    _threshold(p, k, shapes)
     if shapes.in_colour:
         _chroma_excess(p, k, shapes)
         p.branch("distance", "excess")
@@ -34,9 +34,7 @@ def score(p: Pipeline, k: Any, shapes: Layouts) -> None:
         p.let(total=p.distance, plain=p.size)
 
     p.branch("threshold")
-    p.stage(
-        and_a_half=(p.threshold + (p.threshold >> 1))[:11],
-    )
+    p.stage(and_a_half=(p.threshold + (p.threshold >> 1))[:11])
     p.branch("total", "and_a_half")
     limits = (p.and_a_half >> 1, p.threshold, p.and_a_half, Cat(p.threshold[0], p.and_a_half))
     p.stage(
@@ -100,17 +98,18 @@ def _level(p: Pipeline, k: Any) -> None:
     p.stage(level=Mux(p.darker, p.gap + (p.gap >> 2), brighter))
 
 
-def _threshold(p: Pipeline, k: Any) -> None:
+def _threshold(p: Pipeline, k: Any, shapes: Layouts) -> None:
     p.branch("luma")
     brightness = p.background[3:]
     most = {"if_darker": fixed.DARKER_LIMIT >> 3, "if_brighter": fixed.BRIGHTER_LIMIT >> 3}
+    eighths = fixed.NOISE_EIGHTHS["colour" if shapes.in_colour else "grey"]
     p.stage(
         **{name: Mux(brightness > limit, limit, brightness) for name, limit in most.items()},
-        five_deviations=(p.deviation + (p.deviation << 2))[:11],
+        weighted_deviation=times(p.deviation, eighths)[:11],
     )
     p.stage(
         floor=Mux(p.difference[-1], p.if_darker, p.if_brighter) + k.threshold,
-        noise=p.five_deviations[2:] >> ~k.noise_weight,
+        noise=p.weighted_deviation[2:] >> ~k.noise_weight,
     )
     p.stage(still=(p.floor + p.noise)[:9])
     p.stage(usual=(p.still + (p.model_edge_size >> 3))[:9])
