@@ -105,3 +105,10 @@ class MemoryArbiter(Component):
                 host.readdatavalid.eq(agent.readdatavalid & mine),
             ]
         return queue[0].i
+
+
+def connect_host(m: Module, outer: Any, host: Any, *, address: Any) -> None:
+    """Joins a port of other widths to one of an arbiter's `hosts`, with this as its address."""
+    for name, member in host.signature.members.items():
+        given, inner = address if name == "address" else getattr(outer, name), getattr(host, name)
+        m.d.comb += inner.eq(given) if member.flow == In else given.eq(inner)

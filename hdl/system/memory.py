@@ -6,7 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from ..dma.arbiter import memory_port
 from ..lib.component import Component
-from ..lib.memory_arbiter import MemoryArbiter
+from ..lib.memory_arbiter import MemoryArbiter, connect_host
 from ..sdram.controller import SdramController
 from ..sdram.pins import SdramPins
 from ..sdram_core import controller_for
@@ -50,9 +50,5 @@ class Memory(Component):
         *for_store, for_core = arbiter.hosts
         for outer, inner in zip(self.store, for_store, strict=True):
             wiring.connect(m, wiring.flipped(outer), inner)
-        for name, member in store.port.members.items():  # The core's port is narrower.
-            outer, inner = getattr(self.core, name), getattr(for_core, name)
-            if name == "address":
-                outer += store.bytes // 2
-            m.d.comb += inner.eq(outer) if member.flow == Out else outer.eq(inner)
+        connect_host(m, self.core, for_core, address=self.core.address + store.bytes // 2)
         return arbiter.agent

@@ -159,10 +159,9 @@ def test_an_adapter_that_is_unplugged_is_an_error(cable, link):
 @pytest.mark.parametrize("port", ["button", "rst"])
 def test_a_board_that_was_restarted_is_not_mistaken_for_the_same_session(board, cable, link, port):
     with cable.lock:
-        board.poke(port, 1)
-        board.run(board.config.long_press_clocks // 10)
-        board.poke(port, 0)
-        board.run(board.config.long_press_clocks // 10)
+        for level in (1, 0):
+            board.poke(port, level)
+            board.run(10 if port == "rst" else board.config.long_press_clocks // 10)
     with pytest.raises(InputError, match="was reset, or its button was pressed"):
         link.read(WIDTH)
 
