@@ -12,9 +12,8 @@ class PllLimits(NamedTuple):
     detector: tuple[float, float]  # The reference, after its divider.
     vco: tuple[float, float]
     most_count: int  # Of any divider, and of the multiplier.
-    cpu_is_feedback: bool = (
-        False  # For want of outputs. Its divider is then a factor of the loop's.
-    )
+    cpu_is_feedback: bool = False
+    """For want of outputs. The CPU's divider is then a factor of the multiplier."""
 
 
 @dataclass(frozen=True, kw_only=True)

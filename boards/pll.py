@@ -77,9 +77,12 @@ def plan_pll(
 
 
 def _with_cpu_clock(limits: PllLimits, plls: Iterable[Pll]) -> Iterator[Pll]:
+    """Elsewhere than in the feedback, it differs from the core's: Quartus may merge two outputs
+    that are alike, and the constraints name both."""
     for pll in plls:
         for divider in range(math.ceil(round(pll.vco_mhz / _CPU_MHZ, 6)), limits.most_count + 1):
-            if not limits.cpu_is_feedback or pll.multiplier % divider == 0:
+            in_loop = pll.multiplier % divider == 0
+            if in_loop if limits.cpu_is_feedback else divider != pll.core_divider:
                 yield replace(pll, cpu_divider=divider)
                 break
 

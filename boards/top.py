@@ -1,6 +1,5 @@
 """The system with a board's pins and clocks round it. A vendor's subclass adds the primitives."""
 
-import re
 from abc import ABC, abstractmethod
 from typing import Any, NamedTuple
 
@@ -26,7 +25,6 @@ from ..hdl.system.riscv import RiscvComputer, picorv32_verilog
 from .design import Design
 
 _FIRST_DQM_ADDRESS = 11
-_MANY_ZEROS = re.compile(r"  initial begin\n(?:    \S+ ?\[\d+\] = \d+'h0+;\n){8192,}+  end\n")
 
 
 class Clocks(NamedTuple):
@@ -68,9 +66,8 @@ class Top(wiring.Component, ABC):
         raise NotImplementedError
 
     def verilog(self) -> str:
-        """Without the lines that zero each word of a deep memory: block RAM starts at zero."""
         cpu = picorv32_verilog() if self.design.program else ""
-        return cpu + _MANY_ZEROS.sub("", to_verilog(self, "top"))
+        return cpu + to_verilog(self, "top")
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

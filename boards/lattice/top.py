@@ -2,7 +2,17 @@
 
 from typing import Any
 
-from amaranth.hdl import ClockDomain, ClockSignal, Fragment, Instance, IOPort, Module, Signal, Value
+from amaranth.hdl import (
+    ClockDomain,
+    ClockSignal,
+    Fragment,
+    Instance,
+    IOPort,
+    Module,
+    ResetSignal,
+    Signal,
+    Value,
+)
 from amaranth.lib import io, wiring
 from amaranth.vendor import LatticePlatform
 
@@ -32,13 +42,16 @@ class LatticeTop(Top):
             "CLKOS2": (clocks.sdram, pll.core_divider, lag),
             "CLKOS3": (clocks.video, pll.video_divider, 0),
         }
-        return _pll(reference, pll.pre_divider, pll.multiplier // feedback_divider, outputs, locked)
+        multiplier = pll.multiplier // feedback_divider
+        return _pll(reference, pll.pre_divider, multiplier, outputs, o_LOCK=locked, i_RST=0)
 
     def attach_dvi(self, m: Module, vga: Any) -> None:
-        """A second PLL multiplies the video clock, so their ratio is exact at any setting."""
+        """A second PLL multiplies the video clock, so their ratio is exact at any setting. It is
+        held in reset until that clock is steady."""
         clock = Signal(name="dvi_clock")
         outputs = {"CLKOP": (clock, _DVI_DIVIDER, 0)}
-        m.submodules.dvi_pll = _pll(ClockSignal("video"), 1, CLOCK_RATIO, outputs, Signal())
+        reset = {"p_PLLRST_ENA": "ENABLED", "i_RST": ResetSignal("video")}
+        m.submodules.dvi_pll = _pll(ClockSignal("video"), 1, CLOCK_RATIO, outputs, **reset)
         m.domains.dvi = ClockDomain(reset_less=True)
         m.d.comb += ClockSignal("dvi").eq(clock)
         m.submodules.dvi = dvi = Dvi()
@@ -59,10 +72,9 @@ def _pll(
     pre_divider: int,
     multiplier: int,
     outputs: dict[str, tuple[Signal, int, int]],
-    locked: Signal,
+    **settings: Any,
 ) -> Instance:
     """Each output has a divider, and a lag in phase steps. CLKOP is the feedback."""
-    settings: dict[str, Any] = {}
     for name, (clock, divider, steps) in outputs.items():
         settings |= {
             f"o_{name}": clock,
@@ -82,9 +94,7 @@ def _pll(
         p_FEEDBK_PATH="CLKOP",
         i_CLKI=reference,
         i_CLKFB=outputs["CLKOP"][0],
-        i_RST=0,
         i_STDBY=0,
-        o_LOCK=locked,
         **settings,
     )
 

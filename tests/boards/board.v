@@ -55,7 +55,7 @@ module altddio_out #(parameter width = 1) (input outclock, datain_h, datain_l, o
 endmodule
 
 module EHXPLLL #(parameter
-  CLKI_DIV = 1, CLKFB_DIV = 1, FEEDBK_PATH = "",
+  CLKI_DIV = 1, CLKFB_DIV = 1, FEEDBK_PATH = "", PLLRST_ENA = "",
   CLKOP_ENABLE = "", CLKOP_DIV = 1, CLKOP_CPHASE = 0, CLKOP_FPHASE = 0,
   CLKOS_ENABLE = "", CLKOS_DIV = 1, CLKOS_CPHASE = 0, CLKOS_FPHASE = 0,
   CLKOS2_ENABLE = "", CLKOS2_DIV = 1, CLKOS2_CPHASE = 0, CLKOS2_FPHASE = 0,

@@ -11,17 +11,24 @@ from bgseg.spec.errors import InputError
 LIMITS = {"intel": (5, 600, 1300), "lattice": (10, 400, 800)}
 
 
-def plan(name, mhz, phase):
+def plan(name, mhz, phase, cpu=False):
     board = load_board(name)
-    return plan_pll(board.family.pll, board.clock_mhz, mhz, phase)
+    return plan_pll(board.family.pll, board.clock_mhz, mhz, phase, cpu=cpu)
 
 
+@pytest.mark.parametrize("cpu", [False, True])
 @pytest.mark.parametrize("name", CATALOG)
 @pytest.mark.parametrize("mhz", [50, 66.6, 75, 100, 110, 125, 133])
-def test_settings_are_legal_and_the_default_phase_is_in_the_window(name, mhz):
+def test_settings_are_legal_and_the_default_phase_is_in_the_window(name, mhz, cpu):
     board = load_board(name)
     wanted = phase_window(board.family, board.chip, mhz).default_ps
-    pll = plan(name, mhz, wanted)
+    pll = plan(name, mhz, wanted, cpu)
+    if cpu:
+        assert 40 <= pll.cpu_mhz <= 50
+        if board.family.vendor == "intel":
+            assert pll.cpu_mhz != pll.core_mhz
+        else:
+            assert pll.multiplier % pll.cpu_divider == 0
     detector, slowest, fastest = LIMITS[board.family.vendor]
     assert board.clock_mhz / pll.pre_divider >= detector
     assert slowest <= pll.vco_mhz <= fastest

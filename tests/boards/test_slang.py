@@ -35,11 +35,14 @@ def test_an_export(options):
 
 
 @pytest.mark.parametrize(
-    ("board", "model"),
-    [("mister", "paper"), pytest.param("de10-lite", "adaptive", marks=pytest.mark.slow)],
+    ("board", "model", "cpu"),
+    [
+        ("mister", "paper", "niosv"),
+        pytest.param("de10-lite", "adaptive", "riscv", marks=pytest.mark.slow),
+    ],
 )
-def test_a_boards_top(tmp_path, board, model):
-    design = design_for(load_board(board), Choices(model, cpu="niosv"))
+def test_a_boards_top(tmp_path, board, model, cpu):
+    design = design_for(load_board(board), Choices(model, cpu=cpu))
     (tmp_path / "top.v").write_text(IntelTop(design).verilog())
     check(tmp_path / "top.v")
 

@@ -90,7 +90,7 @@ class RowReader(Component):
                 m.d.sync += ends_part.eq(index == store.class_words - 2)
 
         writer, reader = two_clock_ram(
-            m, WORD_BITS, 2 * store.class_words, "sync", "video", "classes"
+            m, WORD_BITS, 2 * store.class_words, "sync", "video", "class_rows"
         )
         in_word = exact_log2(WORD_BITS // CLASS_BITS)
         pair_in_word = Signal(in_word - 1)
@@ -108,7 +108,7 @@ class RowReader(Component):
         with m.If(valid):
             m.d.sync += pair[index[0]].eq(word)
         writer, reader = two_clock_ram(
-            m, 2 * WORD_BITS, width + width % 2, "sync", "video", "pixels"
+            m, 2 * WORD_BITS, width + width % 2, "sync", "video", "pixel_rows"
         )
         m.d.comb += [
             writer.en.eq(stage(m, valid & at_pixels, reset=True)),

@@ -28,7 +28,8 @@ class StoreLayout:
 
     @property
     def class_words(self) -> int:
-        return -(-self.view.stored.width * CLASS_BITS // WORD_BITS)
+        """Two at least, since the reader sees the last one coming a word ahead."""
+        return max(-(-self.view.stored.width * CLASS_BITS // WORD_BITS), 2)
 
     @property
     def row_words(self) -> int:

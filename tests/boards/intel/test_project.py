@@ -19,13 +19,13 @@ QUICK = [
     ("de0-nano", "paper", "niosv"),
     ("mister", "paper", "nios2"),
     ("de10-lite", DEFAULT_MODEL, None),
-    ("de2-115", "paper", None),
+    ("de2-115", "paper", "riscv"),
 ]
 EVERY = [
     (board, model, cpu)
     for board in CATALOG
     for model in FORMATS
-    for cpu in (None, *CPUS)
+    for cpu in (None, *CPUS, "riscv")
     if board != "ulx3s"
 ]
 BUILDS = [pytest.param(b, marks=[] if b in QUICK else pytest.mark.slow, id=str(b)) for b in EVERY]
@@ -34,7 +34,7 @@ BUILDS = [pytest.param(b, marks=[] if b in QUICK else pytest.mark.slow, id=str(b
 @cache
 def project(board, model, cpu, **choices):
     design = design_for(load_board(board), Choices(model, cpu=cpu, **choices))
-    computer = cpu and Computer(CPUS[cpu], sources(design.system.core.parameters))
+    computer = Computer(CPUS[cpu], sources(design.system.core.parameters)) if cpu in CPUS else None
     return IntelFlow(design, computer, None).project(signature=0)
 
 
@@ -56,11 +56,15 @@ def port_bits(files):
 def test_the_project_hangs_together(build):
     files, board = project(*build).files, load_board(build[0])
     check_settings(files, board)
-    check_constraints(files, board)
+    check_constraints(files, board, pll_outputs=3 + (build[2] == "riscv"))
     check_memories(files["top.v"])
-    assert 0 < project(*build).resources["memory_blocks"] <= board.memory_blocks
-    if build[2]:
+    used = project(*build).resources["memory_blocks"]
+    print(build, used)  # For docs/boards.md.
+    assert 0 < used <= board.memory_blocks * (1 if board.name == "de0-nano" else 0.9)
+    if build[2] in CPUS:
         check_computer(files)
+    if build[2] == "riscv":
+        assert "module picorv32 " in files["top.v"] and "computer.tcl" not in files
 
 
 def test_so_does_a_bare_cyclone_10_lp_with_a_winbond_chip(tmp_path):
@@ -99,7 +103,7 @@ def check_settings(files, board):
     assert has_eram == board.device.startswith("10M")
 
 
-def check_constraints(files, board):
+def check_constraints(files, board, pll_outputs=3):
     """Every name exists, and every port is a clock, is timed, or is said not to be."""
     calls, bits = commands(files["top.sdc"]), port_bits(files)
     primitive = "altera_pll" if board.family is CYCLONE_V else "altpll"
@@ -107,7 +111,8 @@ def check_constraints(files, board):
     pattern = "pll|auto_generated|pll1|clk[{}]"
     if primitive == "altera_pll":
         pattern = "pll|general[{}].gpll~PLL_OUTPUT_COUNTER|divclk"
-    outputs = {pattern.format(n) for n in range(3)}
+    outputs = {pattern.format(n) for n in range(pll_outputs)}
+    assert len(re.findall(r"duty_cycle\d?\(", top_module(files))) == pll_outputs
     clocks, covered = set(outputs), {"input": set(), "output": set()}
     for command, *arguments in calls:
         ports = set()

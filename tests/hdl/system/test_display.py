@@ -88,7 +88,8 @@ class Rig(wiring.Component):
 
 @cache
 def built(size, chip):
-    parameters = Parameters("paper", {"zones": [WATCHED], "ignore_zones": [IGNORED]})
+    zones = {"zones": [WATCHED], "ignore_zones": [IGNORED]} if size.width > IGNORED[2] else {}
+    parameters = Parameters("paper", zones)
     core = CoreConfig(parameters, size, size.width, 1, chip.data_width, chip.bytes)
     config = SystemConfig(core, chip, 0, video_mhz=VIDEO_MHZ)
     return config, Rig(config)
@@ -184,6 +185,14 @@ def test_a_wide_frame_is_thinned_with_its_first_boxes_on_32_data_pins():
     zones = [([-(-x0 // 4) * 4, -(-y0 // 4) * 4, *far], c) for (x0, y0, *far), c in ZONES]
     assert_alike(rig.look(), expected_screen(frame, result, alarms=alarms, zones=zones, shrink=4))
     assert not rig.peek("wrong")
+
+
+@pytest.mark.slow
+def test_a_narrow_frame_whose_classes_fill_less_than_a_word():
+    size = Size(19, 970)
+    rig = Screen(size, 30)
+    frame, result = rig.send(size, blobs=1)
+    assert_alike(rig.look(), expected_screen(frame, result, shrink=4))
 
 
 def test_the_slot_on_show_is_never_written_and_is_the_newest_at_each_sync():
