@@ -13,9 +13,8 @@ from .pictures import scale
 Chroma = tuple[Image, Image]
 """A plane of Cb and one of Cr. They cover the whole picture, whatever their size."""
 
-# JPEG's weights of R, G and B, in 65536ths. Their sums fit a float32, so nothing is rounded early.
-_TO_LUMA = np.array([19595, 38470, 7471], np.float32) / 65536
-_TO_CHROMA = np.array([[-11058, -21710, 32768], [32768, -27439, -5329]], np.float32) / 65536
+# JPEG's weights of R - G and of B - G, in 65536ths.
+_TO_LUMA, _TO_CB, _TO_CR = (19595, 7471), (-11058, 32768), (32768, -5329)
 _BAND_PIXELS = 1 << 17  # A frame goes in bands, whose arrays stay in the cache.
 _FROM_YCBCR = tuple(
     factor
@@ -41,27 +40,52 @@ def _join_bytes(low: Image, high: NDArray[Any]) -> NDArray[np.uint16]:
 
 def to_ycbcr422(pixels: Image, channels: str = "rgb") -> Image:
     """Its luma is that of `pictures.luma`, and its chroma that of each pair's mean."""
-    height, width, depth = pixels.shape
+    height, width, _ = pixels.shape
     if width % 2:  # The last pixel is a pair by itself.
         even = to_ycbcr422(np.concatenate([pixels, pixels[:, -1:]], axis=1), channels)
         return even[:, :width].copy()
-    order = np.s_[::-1] if channels == "bgr" else np.s_[:]
-    to_luma, to_chroma = _TO_LUMA[order], _TO_CHROMA[:, order]
-    pairs, step = pixels.reshape(-1, 2, depth)[..., :3], _BAND_PIXELS // 2
-    frame = np.empty((len(pairs), 2, 2), np.uint8)
-    for start in range(0, len(pairs), step):
-        band = np.s_[start : start + step]
-        planes = pairs[band].transpose(1, 2, 0).copy()  # By pixel of the pair, channel, and pair.
-        left, right = planes
-        mean = (left | right) - ((left ^ right) >> 1)  # Rounded up, within 8 bits.
-        greys = np.einsum("c,pcn->pn", to_luma, planes.astype(np.float32))
-        greys += 0.5
-        chroma = np.einsum("pc,cn->pn", to_chroma, mean.astype(np.float32))
-        chroma += NEUTRAL + 0.5
-        words = _join_bytes(greys.astype(np.uint8), chroma.clip(0, 255, chroma))
-        for n in range(2):
-            frame.view("<u2")[band, n, 0] = words[n]
-    return frame.reshape(height, width, 2)
+    order, rows = -1 if channels == "bgr" else 1, -(-_BAND_PIXELS // width)
+    frame = np.empty((height, width // 2), "<u4")
+    for top in range(0, height, rows):
+        left, right = (side[:3][::order] for side in _pairs(pixels[top : top + rows]))
+        even, odd = (g + _weigh(_TO_LUMA, r - g, b - g) for r, g, b in (left, right))
+        r, g, b = (one + other + 1 >> 1 for one, other in zip(left, right, strict=True))
+        r -= g
+        b -= g
+        for word, weights in ((even, _TO_CB), (odd, _TO_CR)):
+            word |= (_weigh(weights, r, b) + NEUTRAL).clip(0, 255) << 8
+        band = frame[top : top + rows]
+        band[:] = odd.view(np.uint16)
+        band <<= 16
+        band |= even.view(np.uint16)
+    return frame.view(np.uint8).reshape(height, width, 2)
+
+
+def _pairs(pixels: Image) -> tuple[list[Any], list[Any]]:
+    """Each channel of the even columns, and of the odd, as int16. Bytes are moved two at once."""
+    height, _, depth = pixels.shape
+    if pixels.strides[1] == 1:  # Each channel is a plane already.
+        words = np.moveaxis(pixels, 2, 0).view("<u2")
+        return list((words & 255).view(np.int16)), list((words >> 8).view(np.int16))
+    words = np.ascontiguousarray(pixels).reshape(height, -1, 2 * depth).view("<u2")
+    planes = np.moveaxis(words, 2, 0).copy()
+    samples = [half.view(np.int16) for plane in planes for half in (plane & 255, plane >> 8)]
+    return samples[:depth], samples[depth:]
+
+
+def _weigh(weights: tuple[int, int], red: Any, blue: Any) -> Any:
+    """The weighted sum over 65536, rounded half up. In two halves, so that 16 bits are enough."""
+    high = [weight + 128 >> 8 for weight in weights]
+    low = [weight - 256 * part for weight, part in zip(weights, high, strict=True)]
+    total = low[0] * red
+    total += low[1] * blue
+    total >>= 8
+    total += high[0] * red
+    total += high[1] * blue
+    total >>= 7
+    total += 1
+    total >>= 1
+    return total
 
 
 def to_rgb(grey: Image, chroma: Chroma) -> Image:
