@@ -13,7 +13,7 @@ def clean(classes: Image, settings: Settings) -> Image:
     quorums = QUORUMS.get(settings["cleanup"], ())
     if not quorums:
         return classes
-    before = after = (classes == PixelClass.FOREGROUND).view(np.uint8)
+    before = after = (classes == PixelClass.FOREGROUND.value).view(np.uint8)
     for quorum in quorums:
         after = (window_sum(after, 1, 1) >= quorum).view(np.uint8)
     return classes * (1 - before) | after * np.uint8(PixelClass.FOREGROUND)

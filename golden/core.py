@@ -21,7 +21,7 @@ from .binning import bin_frame, enlarge, scale_blob, upscale
 from .blob_queue import Queued, enqueue
 from .cleanup import clean
 from .evidence import count_detail, edge_evidence
-from .labeller import label
+from .labeller import label, most_blobs
 from .model import Explanation, Model, Verdict, Words
 from .paper import PaperModel
 
@@ -149,7 +149,7 @@ class Core:
 
     def _watched(self) -> Image | int:
         """1 for each of the model's pixels, but 0 in ignored tiles."""
-        tiles = unpack(ZONE, self.zones)["action"] != Action.IGNORED
+        tiles = unpack(ZONE, self.zones)["action"] != Action.IGNORED.value
         if tiles.all():
             return 1
         grid, tile = self.grid, tile_size(self.grid)
@@ -161,10 +161,12 @@ class Core:
         floor = self._queue_state["area_floor"]
         if not self._labeller:
             return Queued((), 0, floor)
-        foreground = classes == PixelClass.FOREGROUND
+        foreground = classes == PixelClass.FOREGROUND.value
         min_area = grid_area(self.settings["min_area"], self.binning)
         found: list[Blob] = []
-        if np.count_nonzero(foreground) >= (1 if report else QUEUED_BLOBS * min_area):
+        area = np.count_nonzero(foreground)
+        may_fill = area >= QUEUED_BLOBS * min_area and most_blobs(foreground) >= QUEUED_BLOBS
+        if may_fill or (report and area):
             evidence = edge_evidence(pixels, background) if report else np.zeros_like(classes)
             found = label(foreground, evidence, min_area)
         queued = enqueue(found, min_area, floor)

@@ -40,6 +40,15 @@ def label(foreground: NDArray[np.bool_], evidence: Image, min_area: int) -> list
     return list(map(Blob._make, np.transpose(columns).tolist()))
 
 
+def most_blobs(foreground: NDArray[np.bool_]) -> int:
+    """A quick bound: a blob's first pixel has none of it above or to the left."""
+    corners = foreground.copy()
+    corners[1:] &= ~foreground[:-1]
+    corners[1:, :-1] &= ~foreground[:-1, 1:]
+    corners[:, 1:] &= ~foreground[:, :-1]
+    return int(np.count_nonzero(corners))
+
+
 def _votes(evidence: Image, y: Indices, x: Indices) -> Indices:
     """For outlines just left of these pixels."""
     x = x + EDGE_LAG

@@ -29,7 +29,7 @@ def crc(classes: Image, lanes: int) -> int:
 def class_counts(result: Result) -> dict[str, int]:
     """By register."""
     return {
-        f"last_frame_{kind.name.lower()}": int(np.count_nonzero(result.classes == kind))
+        f"last_frame_{kind.name.lower()}": int(np.count_nonzero(result.classes == kind.value))
         for kind in PixelClass
     }
 

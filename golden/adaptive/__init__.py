@@ -1,6 +1,7 @@
 """The adaptive model, which docs/adaptive.md explains. `>>` rounds down.
 
-Choices between arrays are written as products with a mask: `np.where` is many times slower.
+Some plain ways are ten times slower in NumPy, and are avoided: `np.where` (a choice is a product
+with a mask), `&` or `np.minimum` with a scalar, comparing with an enum, and arithmetic on strides.
 """
 
 from .model import AdaptiveModel

@@ -14,18 +14,19 @@ from .score import Distance
 def find_suspects(planes: Planes, picture: Picture, distance: Distance, state: State) -> Any:
     """Pixels of the last mask whose outline is in the model, and not in the picture."""
     masked, cells = planes.masked, picture.cells
-    starts, ends = masked.copy(), masked.copy()
-    starts[:, 1:] &= ~masked[:, :-1]
-    ends[:, :-1] &= ~masked[:, 1:]
+    starts, ends = (masked & ~beside for beside in sides(masked))
+    starts[:, 0], ends[:, -1] = masked[:, 0], masked[:, -1]
     first, last = np.flatnonzero(starts), np.flatnonzero(ends)
 
-    rows, columns = np.divmod(np.stack([first, last]), cells.width)
+    both = np.array([first, last])
+    rows, columns = np.divmod(both, cells.width)
     in_model, in_picture = (
-        abs(edge[rows, columns]) for edge in (distance.model_edge, distance.picture_edge)
+        abs(distance.model_edge.take(both)),
+        abs(distance.picture_edge.take(both)),
     )
     if picture.in_colour:
-        in_model += _colour_edge(2 * planes.chroma)[rows, columns // cells.pixels]
-        in_picture += _colour_edge(picture.cell_colour)[rows, columns // cells.pixels]
+        in_model += _colour_step(planes.chroma, rows, columns // cells.pixels)
+        in_picture += _colour_step(picture.cell_colour, rows, columns // cells.pixels) >> 1
     if state["recovery"]:  # Ghosts are then the likelier, and a run's two ends are judged together.
         is_ghost = (in_model - in_picture).sum(axis=0) > 0
     else:  # Both ends must say so. One at the frame's side leaves it to the other.
@@ -49,6 +50,7 @@ def find_suspects(planes: Planes, picture: Picture, distance: Distance, state: S
     return window_sum(ballots, fixed.RADIUS_Y, 0) > 0
 
 
-def _colour_edge(colour: Any) -> Any:
-    left, right = sides(colour)
-    return chroma_size(right - left) >> 1
+def _colour_step(colour: Any, rows: Any, columns: Any) -> Any:
+    """From the left neighbour of each of these cells to its right."""
+    left, right = np.maximum(columns - 1, 0), np.minimum(columns + 1, colour.shape[-1] - 1)
+    return chroma_size(colour[:, rows, right] - colour[:, rows, left])

@@ -7,7 +7,6 @@ import numpy as np
 
 from ...spec import adaptive as fixed
 from ...spec.parameters.schema import Settings
-from ...spec.zones import Action
 from .light import State, is_catching_up
 from .planes import Picture, Planes, quarters
 from .score import Distance, Score
@@ -71,7 +70,7 @@ def learn(
     move = share(error, shift)
     learns = ~found
     if state["settling"]:
-        held = picture.cells.spread(picture.action == Action.HELD)
+        held = picture.cells.spread(picture.held)
         move += (share(error, slow) - move) * held  # A fast rate would learn somebody's shadow.
         if not is_catching_up(state):  # The mask's rim shows the background, and its new light.
             learns |= scored.steady & (scored.tone == 0) & ~held
@@ -104,33 +103,34 @@ def absorb(
 
     Once either count is full, those pixels become the background.
     """
-    cells, held, step = picture.cells, picture.action == Action.HELD, pace(state, settings)
+    cells, held, step = picture.cells, picture.held, pace(state, settings)
     busy = cells.any(found)
-    released = (picture.action == Action.ABSORB) & (planes.streak == fixed.STEADY)
+    released = picture.released & (planes.streak == fixed.STEADY)
     tick = ticks(state, settings)
     expired = (
         (planes.age + tick > fixed.HOLD_TICKS) | (planes.doubt == fixed.GHOST_DOUBT) | released
     )
     absorbed = busy & expired & ~held
     kept = busy & ~absorbed
-    taken = found & cells.spread(absorbed)
 
-    age = planes.age + tick * ~(held & (planes.age >= fixed.HELD_AGE))
+    age = planes.age + ~(held & (planes.age >= fixed.HELD_AGE)) if tick else planes.age
     # What was surely an object stays one, so that a flat one is not hollowed out into shadow.
     age = np.maximum(age, np.int16(fixed.OBJECT_AGE) * cells.any(sure))
-    doubts = kept & ~(held | cells.any(found & ~suspect)) & bool(settings["clear_ghosts"])
-    chroma = planes.chroma
-    if picture.in_colour:
-        chroma = chroma + absorbed * ((picture.cell_colour >> 1) - chroma)
-    return replace(
+    doubts = kept & ~(held | cells.any(found & ~suspect))
+    aged = replace(
         planes,
-        mean=planes.mean + taken * (quarters(picture.luma) - planes.mean),
-        masked=found & ~taken,
-        chroma=chroma,
+        masked=found,
         streak=(planes.streak + step).clip(1, fixed.STEADY) * kept,
         age=age * kept,
         doubt=(planes.doubt + step).clip(1, fixed.GHOST_DOUBT) * doubts,
     )
+    if absorbed.any():
+        taken = found & cells.spread(absorbed)
+        aged.mean = planes.mean + taken * (quarters(picture.luma) - planes.mean)
+        aged.masked = found & ~taken
+        if picture.in_colour:
+            aged.chroma = planes.chroma + absorbed * ((picture.cell_colour >> 1) - planes.chroma)
+    return aged
 
 
 def _deviation_error(planes: Planes, picture: Picture, distance: Distance) -> Any:

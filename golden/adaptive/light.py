@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...spec import adaptive as fixed
-from ...spec.zones import Action
 from .planes import Picture, Planes, quarters
 
 State = Mapping[str, int]
@@ -39,7 +38,7 @@ def follow(planes: Planes, picture: Picture, state: State) -> Planes:
         move = error.clip(-reach, 0) if state["darker"] else error.clip(0, reach)
     # A young mask may be the light's own doing, if the light moves gently and in its direction.
     # A held tile may hide an object that the mask has missed.
-    held = picture.action == Action.HELD
+    held = picture.held
     protected = held | (planes.streak >= (1 if sudden else fixed.STEADY))
     against = (move == 0) & (abs(error) >= fixed.COVERED_QUARTERS)
     covered = spread(held) | planes.masked & (spread(protected) | against)
@@ -66,7 +65,7 @@ class Sample(NamedTuple):
     steady: Any
     difference: Any
     score: Any
-    before: Any  # The background's level as it was read,
+    before: Any  # The background's `mean` as it was read,
     after: Any  # and as it is written.
 
 
@@ -80,9 +79,11 @@ def estimate_step(sample: Sample, state: State) -> dict[str, int]:
     outcome = {"light": 0, "darker": state["darker"], "jumped": int(jumped)}
     for level in range(1, fixed.LIGHT_LEVELS + 1):
         step = 1 << level - 1
-        net = np.count_nonzero(difference >= step) - np.count_nonzero(difference <= -step)
-        if abs(net) >= needed:
-            outcome.update(light=level, darker=int(net < 0))
+        up, down = np.count_nonzero(difference >= step), np.count_nonzero(difference <= -step)
+        if max(up, down) < needed:
+            break  # A larger step has fewer votes still.
+        if abs(up - down) >= needed:
+            outcome.update(light=level, darker=int(down > up))
     return outcome
 
 
@@ -93,8 +94,8 @@ def estimate_gain(sample: Sample, state: State, *, any_covered: bool) -> dict[st
     the camera is more likely covered or dazzled, and a step could not be undone.
     """
     in_view, sign = ~(sample.ignored | sample.held | sample.masked), 1 << fixed.STATE["drift"] - 1
-    reference = int((sample.before * in_view).sum()) - ((state["drift"] ^ sign) - sign)
-    total = int((sample.after * in_view).sum())
+    before, total = (int(((mean >> 2) * in_view).sum()) for mean in (sample.before, sample.after))
+    reference = before - ((state["drift"] ^ sign) - sign)
     drift = total - reference if any_covered else 0
     shift, falls = 0, drift < 0
     if total >= reference >> 2 and reference >= total >> 2:

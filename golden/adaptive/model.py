@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...spec import adaptive as fixed
-from ...spec.fields import unpack
 from ...spec.frames import Image, Size
 from ...spec.memory import Words
 from ...spec.parameters.schema import Settings
 from ...spec.passes import Pass
 from ...spec.pixels import NEUTRAL
-from ...spec.zones import ZONE, Action, ZoneMap, tile_size
+from ...spec.zones import ZoneMap, tile_size
+from ..arrays import interleave, repeat_columns
 from ..model import Verdict
 from ..window import window_sum
 from . import learning, light
@@ -44,60 +44,60 @@ def with_colour(planes: Planes, picture: Picture) -> Planes:
 
 def as_stored(planes: Planes, picture: Picture, known: Any) -> Planes:
     """Keeps the colour fields within their bits, and zero where the colour is not known."""
-    known = known & picture.in_colour
-    return replace(
-        planes,
-        chroma=planes.chroma.clip(1, 127) * known,
-        chroma_deviation=planes.chroma_deviation.clip(0, 15) * picture.in_colour,
-    )
+    if picture.in_colour:
+        chroma, deviation = planes.chroma.clip(1, 127) * known, planes.chroma_deviation.clip(0, 15)
+    else:
+        chroma, deviation = np.zeros_like(planes.chroma), np.zeros_like(planes.chroma_deviation)
+    return replace(planes, chroma=chroma, chroma_deviation=deviation)
 
 
 def background_of(planes: Planes, cells: Cells, *, in_colour: bool) -> Image:
     luma = (planes.mean >> 2).astype(np.uint8)
     if not in_colour:
         return luma
-    picture = np.empty((*luma.shape, 2), np.uint8)
-    picture[..., 0] = luma
-    for n, plane in enumerate(planes.chroma):
-        picture[:, n::2, 1] = cells.spread((2 * plane).astype(np.uint8))[:, n::2]
-    return picture
+    chroma = interleave(*repeat_columns((2 * planes.chroma).astype(np.uint8), cells.pixels // 2))
+    return interleave(luma, chroma[:, : cells.width]).reshape(*luma.shape, 2)
 
 
 def vote(
     planes: Planes, picture: Picture, scored: Score, state: State, settings: Settings
 ) -> tuple[Any, Any]:
     """The mask, and those of its pixels that are shown: its rim is protected, but not shown."""
-    spread, heeded = picture.cells.spread, picture.action != Action.IGNORED
+    spread = picture.cells.spread
     votes = window_sum(scored.points, fixed.RADIUS_Y, fixed.RADIUS_X)
     found = votes + fixed.EDGE_BONUS * scored.firm.view(np.uint8) >= settings["votes"]
     if light.is_catching_up(state):
         found |= scored.steady
     rim = fixed.RIM_VOTES + (planes.deviation.clip(0, fixed.NOISY_RIM_LIMIT) >> 2)
     shown = votes >= spread((settings["votes"] + rim).clip(0, 255).astype(np.uint8))
-    return found & spread(heeded), shown & spread(heeded)
+    heeded = spread(~picture.ignored)
+    return found & heeded, shown & heeded
 
 
 def classify(
     stored: Planes, picture: Picture, state: State, settings: Settings, *, frozen: bool
 ) -> Classified:
-    cells, held = picture.cells, picture.action == Action.HELD
+    cells, held, ignored = picture.cells, picture.held, picture.ignored
     planes = light.follow(with_colour(stored, picture), picture, state)
     distance = measure(planes, picture, state)
     scored = score(planes, picture, distance, state, settings)
     found, shown = vote(planes, picture, scored, state, settings)
 
-    objects = object_votes(planes, picture, distance, scored, state)
-    sure = shown & (objects >= fixed.SURE_BALLOTS)
-    if settings["remove_shadows"]:
-        proven = (planes.age >= fixed.OBJECT_AGE) | (planes.doubt >= fixed.OBJECT_DOUBT)
-        shown &= (objects >= 0) | cells.spread(proven)
+    sure = shown
+    if shown.any():
+        objects = object_votes(planes, picture, distance, scored, state)
+        sure = shown & (objects >= fixed.SURE_BALLOTS)
+        if settings["remove_shadows"]:
+            proven = (planes.age >= fixed.OBJECT_AGE) | (planes.doubt >= fixed.OBJECT_DOUBT)
+            shown &= (objects >= 0) | cells.spread(proven)
 
-    ignored = picture.action == Action.IGNORED
     hidden, learnt = ignored, planes
     if not frozen:
         ghost = planes.doubt << settings["fast_video"] >= settings["ghost_frames"]
         hidden = ignored | ghost & ~held
-        suspect = find_suspects(planes, picture, distance, state)
+        suspect = np.zeros_like(found)
+        if settings["clear_ghosts"] and planes.masked.any():
+            suspect = find_suspects(planes, picture, distance, state)
         learnt = learning.learn(planes, picture, distance, scored, found, state, settings)
         learnt = learning.absorb(learnt, picture, found, suspect, sure, state, settings)
         learnt = as_stored(learnt, picture, (stored.chroma[0] > 0) | (learnt.streak == 0))
@@ -112,8 +112,8 @@ def classify(
         steady=scored.steady[pixels],
         difference=scored.difference[pixels],
         score=scored.points[pixels],
-        before=stored.mean[pixels] >> 2,
-        after=learnt.mean[pixels] >> 2,
+        before=stored.mean[pixels],
+        after=learnt.mean[pixels],
     )
     background = background_of(planes, cells, in_colour=picture.in_colour)
     return Classified(classes, background, scored, sample, learnt)
@@ -132,10 +132,10 @@ class AdaptiveModel:
         tile = tile_size(self._size)
         rows = np.arange(self._size.height) // tile.height
         columns = np.arange(self._cells.per_line) * self._cells.pixels // tile.width
-        zone = unpack(ZONE, zones.take(columns, axis=1).take(rows, axis=0))
+        codes = zones.take(columns, axis=1).take(rows, axis=0)  # For each cell.
         if pass_.classifies:
-            return self._classify(pixels, zone, settings, frozen=pass_ is Pass.FROZEN)
-        self._train(Picture.of(pixels, self._cells, **zone), sample, seeds=pass_ is Pass.SEED)
+            return self._classify(pixels, codes, settings, frozen=pass_ is Pass.FROZEN)
+        self._train(Picture.of(pixels, self._cells, codes), sample, seeds=pass_ is Pass.SEED)
         return Verdict(np.zeros(self._size.shape, np.uint8), np.zeros_like(pixels))
 
     def words(self) -> Words:
@@ -170,9 +170,7 @@ class AdaptiveModel:
         # Training may copy objects into the model, as a scene change does.
         self.state = {**AT_REST, "recovery": fixed.RECOVERY_FRAMES}
 
-    def _classify(
-        self, pixels: Image, zone: dict[str, Any], settings: Settings, *, frozen: bool
-    ) -> Verdict:
+    def _classify(self, pixels: Image, codes: Any, settings: Settings, *, frozen: bool) -> Verdict:
         # A frozen model cannot finish what it had begun, so it follows no light and hides nothing.
         state = AT_REST if frozen else self.state
         height = self._size.height
@@ -183,7 +181,7 @@ class AdaptiveModel:
             start = max(top - fixed.RADIUS_Y, 0)
             wide = np.s_[start : top + rows + fixed.RADIUS_Y]
             own = np.s_[top - start : top - start + rows]
-            picture = Picture.of(pixels[wide], self._cells, *(z[wide] for z in zone.values()))
+            picture = Picture.of(pixels[wide], self._cells, codes[wide])
             band = classify(self._planes.rows(wide), picture, state, settings, frozen=frozen)
             arrays.append([array[own] for array in (band.classes, band.background, *band.sample)])
             self._scored.append((band.scored, own))

@@ -10,6 +10,8 @@ from ...spec.fields import pack, total_bits, unpack
 from ...spec.frames import Image
 from ...spec.memory import Words
 from ...spec.pixels import NEUTRAL
+from ...spec.zones import ZONE, Action
+from ..arrays import any_in_columns, components, deinterleave, repeat_columns
 
 
 class Cells(NamedTuple):
@@ -24,25 +26,28 @@ class Cells(NamedTuple):
 
     def spread(self, values: Any) -> Any:
         """Each cell's value, at each of its pixels."""
-        if self.pixels * values.itemsize > 8:
-            return values.repeat(self.pixels, axis=-1)[..., : self.width]
-        # Several times faster: a product copies each value to every part of a wider integer.
-        wide = values.view(f"u{values.itemsize}").astype(f"u{values.itemsize * self.pixels}")
-        wide *= sum(1 << 8 * values.itemsize * n for n in range(self.pixels))
-        return wide.view(values.dtype)[..., : self.width]
+        return repeat_columns(values, self.pixels)[..., : self.width]
 
-    def columns(self, values: Any, fill: int = 0) -> list[Any]:
+    def columns(self, values: Any) -> list[Any]:
         """Each cell's first pixel, each cell's second, and so on."""
-        if spare := -self.width % self.pixels:
-            values = np.pad(values, ((0, 0), (0, spare)), constant_values=fill)
-        return [values[:, n :: self.pixels] for n in range(self.pixels)]
+        filled = self.filled(values)
+        return [filled[:, n :: self.pixels] for n in range(self.pixels)]
+
+    def filled(self, values: Any, fill: int = 0) -> Any:
+        """With the last cell made whole."""
+        spare = -self.width % self.pixels
+        return np.pad(values, ((0, 0), (0, spare)), constant_values=fill) if spare else values
 
     def sum(self, values: Any) -> Any:
-        first, *others = self.columns(values)
-        return sum(others, first)
+        return _sum_columns(self.filled(values), self.pixels)
 
     def any(self, flags: Any) -> Any:
-        return self.sum(flags.view(np.uint8)) > 0
+        return any_in_columns(self.filled(flags), self.pixels)
+
+
+def _sum_columns(values: Any, count: int) -> Any:
+    """Of each `count` columns, by halving."""
+    return values if count == 1 else _sum_columns(np.add(*deinterleave(values)), count // 2)
 
 
 @dataclass
@@ -92,6 +97,8 @@ class Planes:
 
     @classmethod
     def stacked(cls, bands: list["Planes"]) -> "Planes":
+        if len(bands) == 1:
+            return bands[0]
         return cls(*(np.concatenate([vars(b)[f.name] for b in bands], -2) for f in fields(cls)))
 
 
@@ -109,18 +116,26 @@ class Picture(NamedTuple):
     luma: Any
     pair_colour: Any  # Of each two pixels.
     cell_colour: Any
-    action: Any  # Of each cell's tile.
-    sensitivity: Any
+    released: Any  # The cell's tile has the action ABSORB,
+    held: Any  # or HELD,
+    ignored: Any  # or IGNORED.
+    sensitivity: Any  # Of the cell's tile.
 
     @classmethod
-    def of(cls, pixels: Image, cells: Cells, action: Any, sensitivity: Any) -> "Picture":
-        if pixels.ndim == 2:
-            return cls(cells, pixels.astype(np.int16, order="C"), None, None, action, sensitivity)
-        luma, chroma = (pixels[..., n].astype(np.int16, order="C") for n in range(2))
-        pairs = np.stack(Cells(2, cells.width).columns(chroma, NEUTRAL))
-        samples, count = cells.columns(chroma, NEUTRAL), cells.pixels // 2
-        colour = np.stack([sum(samples[n::2], count // 2) // count for n in range(2)])
-        return cls(cells, luma, pairs, colour, action, sensitivity)
+    def of(cls, pixels: Image, cells: Cells, zone_codes: Any) -> "Picture":
+        action, sensitivity = unpack(ZONE, zone_codes).values()
+        released, held, ignored = (
+            action == each.value for each in (Action.ABSORB, Action.HELD, Action.IGNORED)
+        )
+        luma, *chroma = components(pixels)
+        pairs = colour = None
+        if chroma:
+            pairs = np.array(deinterleave(cells.filled(chroma[0], NEUTRAL)), np.int16)
+            count = cells.pixels // 2
+            colour = pairs if count == 1 else (_sum_columns(pairs, count) + count // 2) // count
+            pairs = pairs[..., : Cells(2, cells.width).per_line]
+        luma = luma.astype(np.int16, order="C")
+        return cls(cells, luma, pairs, colour, released, held, ignored, sensitivity)
 
     @property
     def in_colour(self) -> bool:
@@ -140,5 +155,6 @@ def chroma_size(difference: Any) -> Any:
 
 def sides(values: Any) -> tuple[Any, Any]:
     """Each entry's left neighbour, and its right. Those at the ends of a line repeat."""
-    padded = np.concatenate([values[..., :1], values, values[..., -1:]], axis=-1)
-    return padded[..., :-2], padded[..., 2:]
+    left = np.concatenate([values[..., :1], values[..., :-1]], axis=-1)
+    right = np.concatenate([values[..., 1:], values[..., -1:]], axis=-1)
+    return left, right

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...spec import adaptive as fixed
 from ...spec.parameters.schema import Settings
-from ...spec.zones import Action, Sensitivity
+from ...spec.zones import Sensitivity
 from .light import State
 from .planes import Cells, Picture, Planes, chroma_size, sides
 
@@ -75,7 +75,7 @@ def score(
     points = (total > 3 * threshold >> 2).view(np.uint8)
     for limit in (threshold, threshold + half, 3 * threshold):
         points += (total > limit).view(np.uint8)
-    points *= spread(picture.action != Action.IGNORED).view(np.uint8)
+    points *= spread(~picture.ignored).view(np.uint8)
     steady = planes.masked & spread(planes.streak == fixed.STEADY)
     return Score(threshold, points, difference, tone, steady, steady & (plain > threshold))
 
@@ -89,7 +89,8 @@ def _threshold(planes: Planes, picture: Picture, distance: Distance, settings: S
     noise = eighths * planes.deviation >> 5 - settings["noise_weight"]
     threshold += spread(settings["threshold"] + noise)
     if picture.sensitivity.any():
-        low, high = (spread(picture.sensitivity == s) for s in (Sensitivity.LOW, Sensitivity.HIGH))
+        sensitivity = spread(picture.sensitivity)
+        low, high = sensitivity == Sensitivity.LOW.value, sensitivity == Sensitivity.HIGH.value
         threshold += (threshold >> 1) * low - (threshold >> 2) * high
     return threshold - (threshold >> 2) * planes.masked
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import PIL.Image
-from numpy.typing import NDArray
 
+from ...golden import arrays
 from ...spec.frames import Image, Size
-from ...spec.pixels import GREY, NEUTRAL, PixelFormat, luma, unpack_pixels
+from ...spec.pixels import GREY, NEUTRAL, PixelFormat, luma
 from .pictures import scale
 
 Chroma = tuple[Image, Image]
@@ -15,6 +15,7 @@ Chroma = tuple[Image, Image]
 
 # JPEG's weights of R - G and of B - G, in 65536ths.
 _TO_LUMA, _TO_CB, _TO_CR = (19595, 7471), (-11058, 32768), (32768, -5329)
+_CHROMA_LIMITS = np.int16(-128 * 256), np.int16(127 * 256)
 _BAND_PIXELS = 1 << 17  # A frame goes in bands, whose arrays stay in the cache.
 _FROM_YCBCR = tuple(
     factor
@@ -27,15 +28,8 @@ def interleave(grey: Image, chroma: Chroma) -> Image:
     """4:2:2. An odd width's last pixel has only its Cb."""
     width, height = Size.of(grey)
     cb, cr = (scale(plane, Size(-(-width // 2), height)) for plane in chroma)
-    return unpack_pixels(_join_bytes(grey, _join_bytes(cb, cr).view(np.uint8)[:, :width]))
-
-
-def _join_bytes(low: Image, high: NDArray[Any]) -> NDArray[np.uint16]:
-    """Several times faster than writing every other byte."""
-    words = high.astype("<u2", order="C")
-    words *= 256
-    words |= low
-    return words
+    pairs = arrays.interleave(cb, cr)[:, :width]
+    return arrays.interleave(grey, pairs).reshape(height, width, 2)
 
 
 def to_ycbcr422(pixels: Image, channels: str = "rgb") -> Image:
@@ -48,12 +42,19 @@ def to_ycbcr422(pixels: Image, channels: str = "rgb") -> Image:
     frame = np.empty((height, width // 2), "<u4")
     for top in range(0, height, rows):
         left, right = (side[:3][::order] for side in _pairs(pixels[top : top + rows]))
-        even, odd = (g + _weigh(_TO_LUMA, r - g, b - g) for r, g, b in (left, right))
-        r, g, b = (one + other + 1 >> 1 for one, other in zip(left, right, strict=True))
+        even, odd = (g + (_weigh(_TO_LUMA, r - g, b - g) + 128 >> 8) for r, g, b in (left, right))
+        for total, other in zip(left, right, strict=True):  # `left` becomes the mean.
+            total += other
+            total += 1
+            total >>= 1
+        r, g, b = left
         r -= g
         b -= g
         for word, weights in ((even, _TO_CB), (odd, _TO_CR)):
-            word |= (_weigh(weights, r, b) + NEUTRAL).clip(0, 255) << 8
+            chroma = _weigh(weights, r, b).clip(*_CHROMA_LIMITS).view(np.uint16)
+            chroma += 256 * NEUTRAL + 128
+            chroma &= 0xFF00
+            word |= chroma.view(np.int16)
         band = frame[top : top + rows]
         band[:] = odd.view(np.uint16)
         band <<= 16
@@ -74,7 +75,7 @@ def _pairs(pixels: Image) -> tuple[list[Any], list[Any]]:
 
 
 def _weigh(weights: tuple[int, int], red: Any, blue: Any) -> Any:
-    """The weighted sum over 65536, rounded half up. In two halves, so that 16 bits are enough."""
+    """In 256ths of a level, rounded down. It goes in two halves, so that 16 bits are enough."""
     high = [weight + 128 >> 8 for weight in weights]
     low = [weight - 256 * part for weight, part in zip(weights, high, strict=True)]
     total = low[0] * red
@@ -82,9 +83,6 @@ def _weigh(weights: tuple[int, int], red: Any, blue: Any) -> Any:
     total >>= 8
     total += high[0] * red
     total += high[1] * blue
-    total >>= 7
-    total += 1
-    total >>= 1
     return total
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from bgseg.golden.labeller import label
+from bgseg.golden.labeller import label, most_blobs
 from bgseg.spec.blobs import EDGE_LAG, Blob, Edge
 from support.masks import hard_masks, noise, random_evidence, spiral
 
@@ -36,6 +36,13 @@ def test_noise_matches_scipy(percent):
     for seed, shape in enumerate([(16, 17), (41, 16), (60, 83)]):
         mask, evidence = noise(shape, percent / 100, seed), random_evidence(shape, seed)
         assert label(mask, evidence, 0) == oracle(mask, evidence)
+
+
+def test_the_quick_bound_is_never_too_low():
+    noises = [noise((23, 37), percent / 100) for percent in range(5, 100, 10)]
+    for mask in (*hard_masks((23, 37)).values(), *noises):
+        assert most_blobs(mask) >= ndimage.label(mask, np.ones((3, 3)))[1]
+    assert most_blobs(np.eye(9, dtype=bool)[::-1]) == 1
 
 
 def test_a_long_spiral_is_one_blob():
