@@ -20,6 +20,7 @@ from .dma.model_dma import ModelDma
 from .lib.component import Component
 from .lib.pipeline import stage
 from .lib.register_bank import REGISTER_BUS
+from .lib.tap import tap
 from .models.adaptive import AdaptiveModel
 from .models.base import Model
 from .models.paper.model import PaperModel
@@ -87,6 +88,7 @@ class Core(Component):
         self._connect_zones(m)
         self._connect_frame_control(m)
         self._connect_registers(m)
+        self._tap_model(m)
         return m
 
     def _resettable(self, block: wiring.Component) -> Any:
@@ -156,6 +158,14 @@ class Core(Component):
             dma.take.eq(join.take),
             dma.flush.eq(model.done),
         ]
+
+    def _tap_model(self, m: Module) -> None:
+        config, model, beat = self.config, self.model, self.model.i.p
+        cell = config.format.training.pixels_per_word
+        tap(m, "binner" if config.binning > 1 else "video_input", model.i.valid, pixels=beat.pixels)
+        tap(m, "reader", model.i.valid, words=(beat.words[n // cell] for n in range(config.lanes)))
+        tap(m, "classifier", model.o.valid, classes=model.o.p.classes)
+        tap(m, "learner", model.words.valid, words=model.words.p)
 
     def _connect_frame_control(self, m: Module) -> None:
         sequencer, geometry, passes = self.sequencer, self.geometry, self.pass_control

@@ -3,7 +3,7 @@
 import ctypes
 import math
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +19,7 @@ from .clocks import Clocked
 from .memories import COMMANDS, AvalonMemory, SdramChip
 from .native import Native
 from .pins import SccbDevice, SerialPort, Tape
+from .recording import Recording
 from .streams import Sink, Source
 
 RESET_CLOCKS = 4
@@ -39,7 +40,8 @@ class Bench:
     calls give the same run, however it is cut into `run`s, with or without `waveform`.
     A broken rule or a failed `Assert` raises `SimulationError`.
 
-    `clocks` names any other domains, each with its frequency in MHz. Cycles are always `sync`'s.
+    `clocks` names any other domains, each with its frequency in MHz. Cycles are always `sync`'s,
+    and so are the peers, but on a stream or bus that has the name of another domain.
     `library` is a compiled design with the ports of `top`, to run in its place.
     """
 
@@ -111,7 +113,9 @@ class Bench:
         after the first clock on which the port is high."""
         if cycles < 0:
             raise ValueError(f"cannot run for {cycles} cycles")
-        sink, beats = (until_beats[0].handle, max(until_beats[1], 0)) if until_beats else (None, 0)
+        sink, beats = None, 0
+        if until_beats:
+            sink, beats = until_beats[0].recording.handle, max(until_beats[1], 0)
         watched = None if until_high is None else self._storage(until_high)
         while True:
             step = min(cycles, CLOCKS_PER_CALL)
@@ -127,15 +131,36 @@ class Bench:
         period = self._clock_mhz / mhz if mhz else math.inf
         self._native.call("clock_set", self._clocks[domain], period)
 
-    def trace(self, path: str | Path, first_cycle: int, last_cycle: int) -> None:
-        """Writes these cycles, both included, to a VCD as they are run. One trace at a time."""
+    def trace(
+        self,
+        path: str | Path,
+        first_cycle: int,
+        last_cycle: int,
+        gaps: Sequence[tuple[int, int]] = (),
+    ) -> None:
+        """Writes these cycles, both included, to a VCD as they are run. One trace at a time.
+
+        A gap is the cycle before those that it leaves out, and the cycle after.
+        """
         if not self._waveform:
             raise ValueError("tracing needs Bench(..., waveform=True)")
         if not self.cycle <= first_cycle <= last_cycle:
             raise ValueError(f"cannot trace {first_cycle} to {last_cycle} from cycle {self.cycle}")
         Path(path).write_bytes(b"")  # A bad path gets Python's error.
         period_ps = 1e6 / self._clock_mhz
-        self._native.call("bench_trace", os.fsencode(path), first_cycle, last_cycle, period_ps)
+        ends = np.array([first_cycle, *np.ravel(gaps).tolist(), last_cycle], np.uint64)
+        spans = ends.ctypes.data, len(gaps) + 1
+        self._native.call("bench_trace", os.fsencode(path), *spans, period_ps)
+
+    def taps(self, first_cycle: int) -> dict[str, Recording]:
+        """From that cycle on, records the design's wires that `hdl.lib.tap` made, by their names.
+        Only a bench with `waveform` has any."""
+        library, found = self._native.library, {}
+        probes = library.probes_attach(self._native.bench, first_cycle)
+        name, width = ctypes.c_char_p(), ctypes.c_uint64()
+        while handle := library.probes_get(probes, len(found), *map(ctypes.byref, (name, width))):
+            found[(name.value or b"").decode()] = Recording(self._native, handle, width.value)
+        return found
 
     # Plain ports
 
@@ -202,7 +227,7 @@ class Bench:
             self._streams[name] = kind(self._native, handle, width, may_hesitate=may_hesitate)
         return self._streams[name]
 
-    # Registers, by word address. The other peers keep running during an access.
+    # Avalon or AXI4-Lite registers, by word address. The other peers run on during an access.
 
     def read(self, address: int) -> int:
         return int(self.read_many(address, 1)[0])
@@ -219,20 +244,25 @@ class Bench:
     def write_many(self, address: int, values: ArrayLike) -> None:
         """Writes each value to the one address, back to back."""
         given = np.ravel(values)
-        width = len(self._port("registers__writedata").signal)
+        width = 32 if self._on_axi else len(self._port("registers__writedata").signal)
         if given.size and not 0 <= int(given.min()) <= int(given.max()) < 1 << width:
             raise ValueError(f"a value does not fit a register's {width} bits")
         self._access(address, given.astype(np.uint32), writing=True)
 
     def _access(self, address: int, values: NDArray[np.uint32], *, writing: bool) -> None:
-        if not 0 <= address < 1 << len(self._port("registers__address").signal):
+        port, byte_bits = ("registers__awaddr", 2) if self._on_axi else ("registers__address", 0)
+        if not 0 <= address < 1 << len(self._port(port).signal) - byte_bits:
             raise ValueError(f"there is no register at word {address}")
         access = writing, address, values.ctypes.data, len(values), self.register_timeout
         self._native.call("registers_access", self._register_host, *access)
 
+    @property
+    def _on_axi(self) -> bool:
+        return "registers__awaddr" in self._ports
+
     @cached_property
     def _register_host(self) -> int:
-        return self._native.call("registers_attach", b"registers")
+        return self._native.attach("registers_attach", "registers")
 
     # The memory's back door, by the byte addresses of the memory port. It takes no clocks.
 

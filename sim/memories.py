@@ -1,10 +1,10 @@
-"""The memories that a bench can give a design. Both start full of garbage."""
+"""The memories that a bench can give a design. All start full of garbage."""
 
 import struct
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, ClassVar, NamedTuple
 
 from ..hdl.sdram.chips import Chip
 from .native import Native
@@ -28,6 +28,14 @@ class _Memory(ABC):
         """Where in the model's storage these bytes of the port lie: each a start and a length."""
 
 
+class BusWindow(NamedTuple):
+    """The part of a bus that a memory serves. The back door counts addresses from its start."""
+
+    base: int
+    memory_bytes: int
+    max_burst: int
+
+
 @dataclass
 class AvalonMemory(_Memory):
     """Serves the top's `memory`, a `MemoryPort`, and fails on any Avalon rule that it breaks."""
@@ -35,6 +43,9 @@ class AvalonMemory(_Memory):
     latency: tuple[int, int] = (8, 40)  # From a read to its first word: fewest and most clocks.
     wait: float = 0.02  # The chance of `waitrequest` on each clock.
     allowed: range | None = None  # The byte addresses that may be read or written; all, if None.
+    window: BusWindow | None = None  # If None, all that the port can address.
+
+    _ATTACH: ClassVar = "avalon_attach"
 
     def __post_init__(self) -> None:
         if not 1 <= self.latency[0] <= self.latency[1] < 1 << 31:
@@ -43,21 +54,26 @@ class AvalonMemory(_Memory):
             raise ValueError(f"a probability must be 0 to 1, not {self.wait}")
 
     def size(self, top: Any) -> int:
-        return top.memory.signature.memory_bytes
+        return self._window(top).memory_bytes
+
+    def _window(self, top: Any) -> BusWindow:
+        if self.window:
+            return self.window
+        return BusWindow(0, top.memory.signature.memory_bytes, top.memory.signature.max_burst)
 
     def attach(self, native: Native, top: Any, clock_mhz: float) -> int:
-        size, max_burst = self.size(top), top.memory.signature.max_burst
+        base, size, max_burst = self._window(top)
         allowed = range(size) if self.allowed is None else self.allowed
-        window = allowed.start, min(allowed.stop, size)
-        settings = struct.pack("6Qd", size, *window, max_burst, *self.latency, self.wait)
-        self._native, self._handle = native, native.attach("avalon_attach", "memory", settings)
+        limits = allowed.start, min(allowed.stop, size), max_burst
+        settings = struct.pack("7Qd", base, size, *limits, *self.latency, self.wait)
+        self._native, self._handle = native, native.attach(self._ATTACH, "memory", settings)
         return self._handle
 
     def delay(self, latency: tuple[int, int], wait: float) -> None:
         """Changes these two while the bench runs."""
         replace(self, latency=latency, wait=wait)  # It checks them.
         self.latency, self.wait = latency, wait
-        self._native.library.avalon_delay(self._handle, *latency, wait)
+        self._native.library.memory_delay(self._handle, *latency, wait)
 
     def spans(self, address: int, count: int) -> Iterator[tuple[int, int]]:
         yield address, count
@@ -72,6 +88,17 @@ def datasheet(chip: Chip, clock_mhz: float) -> bytes:
         *(t.tRRD, t.tWR, t.tMRD, t.tREF, t.power_up, t.power_up_refreshes, chip.refreshes),
         *(chip.banks, chip.rows, chip.columns, chip.data_width),
     )
+
+
+class AxiMemory(AvalonMemory):
+    """The same on AXI4. `wait` is the chance of a pause on each channel, and a write takes effect
+    only when it is answered, `latency` after its last word."""
+
+    _ATTACH = "axi_attach"
+
+    def fail(self, after_bursts: int) -> None:
+        """One burst, after so many more, gets an error response."""
+        self._native.library.axi_fail(self._handle, after_bursts)
 
 
 @dataclass

@@ -1,9 +1,12 @@
 """The bench's ends of a design's streams. A beat is a row of uint32, low word first."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .native import Native
+from .recording import Recording
 
 
 class _StreamEnd:
@@ -11,6 +14,12 @@ class _StreamEnd:
         self._native, self.handle, self._may_hesitate = native, handle, may_hesitate
         self.width, self.words = width, -(-width // 32)
         self._hesitation = 0.0
+
+    def set_ready_latency(self, clocks: int) -> None:
+        """As Avalon-ST has it: 0, or 1 if `ready` allows a beat on the next clock."""
+        if clocks not in (0, 1):
+            raise ValueError(f"the ready latency must be 0 or 1, not {clocks}")
+        self._native.library.stream_set_latency(self.handle, clocks)
 
     def _hesitate(self, probability: float) -> None:
         if not 0 <= probability <= 1:
@@ -36,6 +45,15 @@ class Source(_StreamEnd):
         if int(words[:, -1].max(initial=0)) >> top_bits or not np.array_equal(words, given):
             raise ValueError(f"a beat does not fit the payload's {self.width} bits")
         self._native.library.source_send(self.handle, words.ctypes.data, len(words))
+
+    def clear(self) -> None:
+        """Drops every queued beat, as a reset of the source would."""
+        self._native.library.source_clear(self.handle)
+
+    def record(self, first_cycle: int) -> Recording:
+        """Of when each beat is taken. Its beats have no bits."""
+        handle = self._native.library.source_record(self.handle, first_cycle)
+        return Recording(self._native, handle, 0)
 
     @property
     def pending(self) -> int:
@@ -81,17 +99,18 @@ class Source(_StreamEnd):
 class Sink(_StreamEnd):
     """Collects beats, and checks on every clock that a stalled beat is held."""
 
+    @cached_property
+    def recording(self) -> Recording:
+        return Recording(self._native, self._native.library.sink_recording(self.handle), self.width)
+
     def receive(self) -> tuple[NDArray[np.uint32], NDArray[np.int64]]:
         """Takes all the waiting beats [n, words], and the cycle on which each arrived [n]."""
-        beats = np.empty((self.count, self.words), np.uint32)
-        cycles = np.empty(len(beats), np.int64)
-        self._native.library.sink_receive(self.handle, beats.ctypes.data, cycles.ctypes.data)
-        return beats, cycles
+        return self.recording.take()
 
     @property
     def count(self) -> int:
         """Beats waiting for `receive`."""
-        return self._native.library.sink_count(self.handle)
+        return self.recording.count
 
     @property
     def stall(self) -> float:

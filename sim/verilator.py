@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
+from ..hdl.lib.tap import PREFIX
 from ..spec.errors import InputError
 from .build import HARNESS, compile_library, recipe_of
 from .cache import cached
@@ -14,9 +15,11 @@ from .cache import cached
 UNKNOWNS_AS_GARBAGE = ("--x-assign", "unique", "--x-initial", "unique")
 _OPTIONS = (
     *("--cc", "--prefix", "Vtop", "--Mdir", ".", "--no-timing"),
-    *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
+    *("-Wno-fatal", "-Wno-lint", "-Wno-style", "-Werror-MODDUP"),
 )
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp")
+_TRACE = ("--trace", "--trace-max-width", "4096", "--trace-max-array", "0")
+_PUBLIC_TAPS = f'`verilator_config\npublic_flat_rd -module "*" -var "{PREFIX}*"\n`verilog\n'
 _PORT = re.compile(r"VL_(IN|OUT)(?:8|16|64|W)?\(&(\w+),(\d+),(\d+)")
 
 
@@ -35,24 +38,32 @@ def build_verilog(
     harness: Path = HARNESS / "verilated_design.cc",
     options: Sequence[str] = UNKNOWNS_AS_GARBAGE,
     optimise: str = "-O1",
+    waveform: bool = False,
 ) -> Path:
     """A shared library of the module `top`, as the class `Vtop`, and of the C++ in `harness`.
     `options` are Verilator's. It is cached by the text, so any edit is built afresh.
 
     The usual harness is for `Bench(..., library=)`. Then `top` has the ports that the bench knows,
     by their flattened names, and no inout.
+    With `waveform`, the bench can trace it and record its taps.
     """
+    runtime, defines = _RUNTIME, ()
+    if waveform:
+        runtime, defines = (*_RUNTIME, "verilated_vcd_c.cpp"), ("-DVM_TRACE",)
+        verilog, options = _PUBLIC_TAPS + verilog, (*options, *_TRACE)
 
     def build(folder: Path) -> Path:
         (folder / "top.v").write_text(verilog, "utf-8")
         _verilator(folder, *_OPTIONS, *options, "--top-module", top, "top.v")
         (folder / "ports.inc").write_text(_port_list((folder / "Vtop.h").read_text(), clocks))
         include = Path(_ask("--getenv", "VERILATOR_ROOT")) / "include"
-        parts = [*(include / name for name in _RUNTIME), *sorted(folder.glob("Vtop*.cpp"))]
+        parts = [*(include / name for name in runtime), *sorted(folder.glob("Vtop*.cpp"))]
         (folder / "all.cc").write_text("".join(f'#include "{part}"\n' for part in parts))
         search = (f"-I{each}" for each in (".", HARNESS, include, include / "vltstd"))
         prelude = "-include", "verilated_prelude.h"
-        return compile_library(folder, str(harness), optimise, *search, *prelude, "all.cc")
+        return compile_library(
+            folder, str(harness), optimise, *search, *prelude, *defines, "all.cc"
+        )
 
     recipe = recipe_of(Path(__file__), harness, *sorted(HARNESS.glob("*.h")))
     recipe += [_ask("--version"), *options, optimise, top, *clocks, verilog]

@@ -9,6 +9,7 @@ from typing import Any
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.lib import wiring
 
+from . import tap
 from .ports import ports_of
 
 _WAIVED = (
@@ -52,7 +53,7 @@ def to_verilog(top: wiring.Component, name: str) -> str:
 
 
 def _drop_dead_wires(module: str) -> str:
-    """Those that nothing reads. Amaranth declares one for each field of each struct.
+    """Those that nothing reads, but for taps. Amaranth declares one for each field of each struct.
 
     Yosys cannot do this, as it cleans no module that still has its `always` blocks.
     """
@@ -60,6 +61,7 @@ def _drop_dead_wires(module: str) -> str:
     wires = re.findall(rf"^  wire (?:\[\S+\] )?({_NAME})", module, re.MULTILINE)
     assigned = Counter(re.findall(rf"^  assign ({_NAME})", module, re.MULTILINE))
     dead = {wire for wire in wires if uses[wire] == 1 + assigned[wire]}
+    dead = {wire for wire in dead if not wire.startswith(tap.PREFIX)}
     line = rf"^(?:  \(\*.*\*\)\n)*  (?:wire (?:\[\S+\] )?|assign )({_NAME}).*;\n"
     kept = re.sub(line, lambda m: "" if m[1] in dead else m[0], module, flags=re.MULTILINE)
     return _drop_dead_wires(kept) if kept != module else module

@@ -14,6 +14,7 @@ from ..lib.pipeline import Pipeline
 from ..lib.ram import Ram
 from ..lib.raster import raster_tag
 from ..lib.stream import AlmostFullFifo, SkidBuffer
+from ..lib.tap import tap
 from ..lib.window import total
 
 
@@ -45,6 +46,7 @@ class Binner(Component):
         m = Module()
         p = Pipeline(m)
         p.stage(valid=self.i.valid & self.i.ready, tag=self.i.p.tag, pixels=self.i.p.pixels)
+        tap(m, "video_input", p.valid, pixels=p.pixels)
         with m.If(self.start | (p.valid & p.tag.last)):
             m.d.sync += self.done.eq(~self.start)
         self._gather(m, p)

@@ -16,6 +16,7 @@ from ..config import CoreConfig
 from ..control.statistics import PICTURE, PictureStatistics, shown_beat
 from ..lib.component import Component
 from ..lib.pipeline import Pipeline, flow, stage
+from ..lib.tap import tap
 from ..zones.lookup import ZoneLookup
 from ..zones.zone_ram import ZONE_UPDATE
 from .cleanup import Cleanup
@@ -62,7 +63,9 @@ class PostProcess(Component):
         if config.cleanup:
             self._clean(m, p)
         self._blank(m, p)
+        tap(m, "cleanup", p.valid, classes=p.shown)
         self._send_classes(m, p)
+        tap(m, "output_stage", self.shown.live[0], classes=self.shown.classes)
         if config.labeller:
             self._find_blobs(m, p)
         else:

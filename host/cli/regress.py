@@ -19,6 +19,7 @@ from .output import progress, report, warn
 
 if TYPE_CHECKING:
     from ..regress.case import Case
+    from ..regress.report import Report
     from ..regress.runner import Run
 
 
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all that is random.")
 @click.option("--case", "wanted", metavar="TEXT", help="Only the cases whose name has this in it.")
+@click.option("--fail-fast", is_flag=True, help="Stop at the first case that fails.")
 @options.output_option(default="out/regress", help="Folder for the evidence of a mismatch.")
 @click.option("--junit", type=options.PATH, metavar="FILE.xml", help="Write a report for CI.")
 @options.jobs_option
@@ -57,6 +59,7 @@ def regress(
     first_frame: int | None,
     seed: int,
     wanted: str | None,
+    fail_fast: bool,
     output: Path,
     junit: Path | None,
     jobs: int | None,
@@ -72,7 +75,7 @@ def regress(
     A board with no clip tests its SDRAM, and then runs its test pattern.
     """
     from ..regress.junit import prepare, write_junit
-    from ..regress.report import lines_of, rows_of
+    from ..regress.report import Report, lines_of
     from ..regress.suite import cases_of
 
     board, hardware = (hardware, None) if isinstance(hardware, Board) else (None, hardware)
@@ -97,15 +100,20 @@ def regress(
     if junit:
         prepare(junit)
 
+    findings = Report(output, size, board)
     if board:
-        runs, skipped = _on_board(cases, wanted, board)
+        runs, skipped = _on_board(cases, wanted, board, findings, fail_fast)
     else:
         cases, skipped = _select(cases, wanted), {}
         for case in cases:
             case.hardware.config(case.parameters).check_fits(case.size)
-        runs = _traced(cases, waveform) if waveform else _shared_out(cases, jobs, scheduler)
+        if waveform:
+            runs = _traced(cases, waveform)
+        else:
+            runs = _shared_out(cases, jobs, scheduler, findings, fail_fast)
+            skipped = _stopped(cases, runs)
 
-    rows, warnings = rows_of(runs, output, size, board)
+    rows, warnings = [findings.row(run) for run in runs], findings.warnings
     for run in runs:
         warnings += [*run.case.warnings, *overruled(run.case.parameters, overrides)]
     failed = [row for row in rows if not row["passed"]]
@@ -145,7 +153,13 @@ def _starting_at(first: int, case: "Case") -> "Case":
     return replace(case, first_frame=first, length=case.length and case.length - first + 1)
 
 
-def _shared_out(cases: list["Case"], jobs: int | None, scheduler: str | None) -> list["Run"]:
+def _shared_out(
+    cases: list["Case"],
+    jobs: int | None,
+    scheduler: str | None,
+    findings: "Report",
+    fail_fast: bool,
+) -> list["Run"]:
     from ..regress.cluster import cluster
     from ..regress.runner import run_cases
     from ..support.workers import local
@@ -156,7 +170,17 @@ def _shared_out(cases: list["Case"], jobs: int | None, scheduler: str | None) ->
         local(jobs) if scheduler is None else cluster(scheduler) as workers,
         progress("frames" if clips else "cases", total, compiles=True) as advance,
     ):
-        return run_cases(cases, workers, lambda outcome: advance(outcome.frames if clips else 1))
+        return run_cases(
+            cases,
+            workers,
+            lambda outcome: advance(outcome.frames if clips else 1),
+            findings.row,
+            fail_fast=fail_fast,
+        )
+
+
+def _stopped(cases: list["Case"], runs: list["Run"]) -> dict[str, str]:
+    return {case.name: "--fail-fast stopped the run" for case in cases[len(runs) :]}
 
 
 def _traced(cases: list["Case"], waveform: Waveform) -> list["Run"]:
@@ -168,7 +192,7 @@ def _traced(cases: list["Case"], waveform: Waveform) -> list["Run"]:
         raise InputError(
             f"--vcd takes one case, and there are {len(cases)}; add --case {case.name}"
         )
-    run = Run(case, case.hardware.describe())
+    run = Run.of(case)
     with drafted(waveform) as draft, progress(case.name, case.length, compiles=True) as advance:
         run.add(case, *timed(check, case, draft, advance))
     if not run.outcome.mismatch:
@@ -177,7 +201,7 @@ def _traced(cases: list["Case"], waveform: Waveform) -> list["Run"]:
 
 
 def _on_board(
-    cases: list["Case"], wanted: str | None, board: Board
+    cases: list["Case"], wanted: str | None, board: Board, findings: "Report", fail_fast: bool
 ) -> tuple[list["Run"], dict[str, str]]:
     """With the reason for each case that was skipped."""
     from ..links.serial import SerialLink
@@ -195,7 +219,10 @@ def _on_board(
             runs.append(Run(case, link.describe()))
             with progress(case.name, case.length) as advance:
                 runs[-1].add(case, *timed(check_on_board, link, case, advance))
-    return runs, {name: reason for name, reason in skipped.items() if (wanted or "") in name}
+            if not findings.row(runs[-1])["passed"] and fail_fast:
+                break
+    skipped = {name: reason for name, reason in skipped.items() if (wanted or "") in name}
+    return runs, skipped | _stopped(cases, runs)
 
 
 def _select(cases: list["Case"], wanted: str | None) -> list["Case"]:

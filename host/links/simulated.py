@@ -1,7 +1,7 @@
 """A link to a core in the compiled simulator."""
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,15 +12,16 @@ from ...hdl.core import Core
 from ...hdl.sdram_core import SdramCore
 from ...sim import AvalonMemory, Bench, SdramChip, SimulationError
 from ...sim.pins import Tape
+from ...sim.recording import Recording
 from ...spec.parameters import Parameters
 from ..hardware import Hardware
 from .link import Delays, Link, Received
+from .video import marks_of, rows_of
 from .waveform import Waveform
 
 _POLL_CLOCKS = 64  # Clocks between two looks at the source.
 
 
-@cache
 def simulated_core(model: str, hardware: Hardware, **build: Any) -> Core | SdramCore:
     """Size and settings are set through registers, so one build serves many clips."""
     fixed = {name: build.pop(name) for name in Parameters(model).fixed if name in build}
@@ -28,33 +29,19 @@ def simulated_core(model: str, hardware: Hardware, **build: Any) -> Core | Sdram
     return SdramCore(config, chip, hardware.clock_mhz) if chip else Core(config)
 
 
-class SimulatedLink(Link):
+class BenchLink(Link):
+    """To a design with the streams `i` and `o`, and `registers`, `irq` and `core_reset`."""
+
     patience = 1 << 20  # Clocks without a beat in or out that count as a hang.
 
     def __init__(
-        self,
-        model: str,
-        hardware: Hardware,
-        *,
-        seed: int = 0,
-        waveform: Waveform | None = None,
-        make_bench: Callable[..., Bench] = Bench,
-        **build: Any,
+        self, bench: Bench, memory: AvalonMemory | SdramChip, waveform: Waveform | None
     ) -> None:
-        """`build` is for `cell`, `binning`, which is otherwise 1, and fields of `CoreConfig`."""
-        self._hardware, self._waveform = hardware, waveform
-        chip = hardware.chip
-        self.memory = SdramChip(chip) if chip else AvalonMemory()
-        self.bench = make_bench(
-            simulated_core(model, hardware, **build),
-            clock_mhz=hardware.clock_mhz,
-            seed=seed,
-            memory=self.memory,
-            waveform=waveform is not None,
-        )
+        self.bench, self.memory = bench, memory
         if waveform:
-            self.bench.trace(*waveform)
-        self.source, self.sink = self.bench.source("i"), self.bench.sink("o")
+            bench.trace(*waveform)
+        self.source, self.sink = bench.source("i"), bench.sink("o")
+        self.recordings: list[Recording] = []  # Of other beats, which a reset makes worthless.
         self._words, self._cycles = np.empty(0, np.uint32), np.empty(0, np.int64)
 
     def read(self, address: int, count: int = 1) -> NDArray[np.uint32]:
@@ -64,23 +51,19 @@ class SimulatedLink(Link):
         self.bench.write_many(address, values)
 
     def send(self, beats: Beats) -> None:
-        pixels = beats.pixels.view(np.uint8)
-        count, marks = pixels.shape
-        payload = np.zeros((count, 4 * self.source.words), np.uint8)
-        payload[:, :marks] = pixels
-        payload[:, marks] = beats.first.view(np.uint8) | beats.last.view(np.uint8) << 1
-        self.source.send(payload.view("<u4"))
+        marks = marks_of(beats.first, beats.last)
+        self.source.send(rows_of(beats.pixels.view(np.uint8), marks, self.source.words))
 
     def receive(self, count: int) -> Received:
         self.wait_for(count)
         words, cycles = self.sink.receive()
-        words, self._words = np.split(np.append(self._words, words), [count])
+        words, self._words = np.split(np.append(self._words, words), [count * self.sink.words])
         cycles, self._cycles = np.split(np.append(self._cycles, cycles), [count])
         return Received(words, cycles)
 
     def wait_for(self, count: int) -> None:
         """Wait until that many beats have come out that `receive` has not yet taken."""
-        missing = count - len(self._words)
+        missing = count - len(self._cycles)
         self._run_until(
             lambda: self.bench.run(self.patience, until_beats=(self.sink, missing)),
             lambda: (self.source.pending, self.sink.count),
@@ -109,8 +92,11 @@ class SimulatedLink(Link):
         self._reset_pin.play(np.repeat([0, 1, 0], [cycles, clocks, 1]))
 
     def finish_reset(self) -> None:
-        """Runs to the end of that pulse."""
+        """Runs to the end of that pulse, and drops what came out before it."""
         self.bench.run(max(self._reset_pin.pending - 1, 0))
+        self.receive(self.unclaimed)
+        for recording in self.recordings:
+            recording.take()
 
     @cached_property
     def _reset_pin(self) -> Tape:
@@ -126,14 +112,41 @@ class SimulatedLink(Link):
     @property
     def unclaimed(self) -> int:
         """Beats that have come out and that `receive` has not yet taken."""
-        return len(self._words) + self.sink.count
+        return len(self._cycles) + self.sink.count
 
     @property
     def cycle(self) -> int:
         return self.bench.cycle
 
-    def describe(self) -> dict[str, Any]:
-        return self._hardware.describe()
-
     def close(self) -> None:
         self.bench.close()
+
+
+class SimulatedLink(BenchLink):
+    """To the core as Amaranth has it."""
+
+    def __init__(
+        self,
+        model: str,
+        hardware: Hardware,
+        *,
+        seed: int = 0,
+        waveform: Waveform | None = None,
+        taps: bool = False,
+        make_bench: Callable[..., Bench] = Bench,
+        **build: Any,
+    ) -> None:
+        """`build` is for `cell`, `binning`, which is otherwise 1, and fields of `CoreConfig`."""
+        self._hardware, chip = hardware, hardware.chip
+        memory = SdramChip(chip) if chip else AvalonMemory()
+        bench = make_bench(
+            simulated_core(model, hardware, **build),
+            clock_mhz=hardware.clock_mhz,
+            seed=seed,
+            memory=memory,
+            waveform=taps or waveform is not None,
+        )
+        super().__init__(bench, memory, waveform)
+
+    def describe(self) -> dict[str, Any]:
+        return self._hardware.describe()

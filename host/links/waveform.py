@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,14 @@ class Waveform(NamedTuple):
     path: Path
     first: int  # Cycles, both included.
     last: int
+    gaps: tuple[
+        tuple[int, int], ...
+    ] = ()  # Each the cycle before some left out, and the one after.
+
+    @property
+    def spans(self) -> list[tuple[int, int]]:
+        ends = [self.first, *chain.from_iterable(self.gaps), self.last]
+        return list(zip(ends[::2], ends[1::2], strict=True))
 
     def check_reached(self, cycles: int) -> None:
         if cycles <= self.first:

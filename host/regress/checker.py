@@ -2,48 +2,36 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...golden import framer, output
+from ...golden import framer
 from ...golden.core import Core, Result, Snapshot
 from ...golden.framer import Beats
-from ...spec.beats import beats_per_line, unpack_classes
 from ...spec.errors import CheckError
 from ...spec.fields import total_bits
-from ...spec.frames import Image, PixelClass, Size
+from ...spec.frames import Image, Size
+from ...spec.memory import Words
 from ...spec.parameters import Parameters
 from ...spec.registers import PAGE_BYTES, REGISTERS
+from ...spec.words import word_fields
 from ..driver import Driver
 from ..links.link import Received
+from ..links.video import CoreVideo, Rows
 from .case import Case, Step
 from .invention import footage
+from .mismatch import MismatchError, difference, first_of, same, same_model
+
+if TYPE_CHECKING:
+    from .stages import StageTracer
 
 _EVENT_OF = {
     "frames": "frame_done",
     "damaged_frames": "damaged_frame",
     "refused_frames": "refused_frame",
 }
-
-
-@dataclass
-class MismatchError(Exception):
-    """The first difference. Frames count from 1, and x and y from 0."""
-
-    what: str
-    expected: Any = None
-    actual: Any = None
-    x: int | None = None
-    y: int | None = None
-    cycle: int | None = None
-    frame: int = 0
-    count: int = 1  # Differences of this kind in this frame.
-    pictures: tuple[Any, Any] | None = None  # All that was expected and found, [y, x].
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), tuple(vars(self).values())
 
 
 @dataclass
@@ -91,6 +79,8 @@ class Checker:
         self.events: set[str] = set()
         self.window: dict[str, int] = {}  # The geometry registers, once `Relocate` has set them.
         self.unsettled: list[Compared] = []  # The frames since the last `settle`.
+        self._settled_at = 0
+        self.tracer: StageTracer | None = None
 
     # Running steps.
 
@@ -104,7 +94,7 @@ class Checker:
         except (MismatchError, CheckError) as error:
             mismatch = error if isinstance(error, MismatchError) else MismatchError(str(error))
             mismatch.frame, mismatch.cycle = outcome.frames, mismatch.cycle or self.link.cycle
-            outcome.mismatch = mismatch
+            mismatch.since, outcome.mismatch = self._settled_at, mismatch
         outcome.cycles = self.link.cycle
         return outcome
 
@@ -114,6 +104,7 @@ class Checker:
 
     def start(self) -> None:
         self.driver = Driver(self.link, self.case.parameters, self.case.size)
+        self.video = CoreVideo(self.driver.lanes)
 
     def run_script(self) -> None:
         for step in self.case.script(self.case):
@@ -171,7 +162,7 @@ class Checker:
 
     def collect(self, beats: Beats) -> None:
         """The core has been sent these, and every beat out must be what golden makes of them."""
-        for frame in framer.split(beats, self.golden.size):
+        for frame in self.video.frames(beats, self.golden.size):
             if frame:
                 self._collect_frame(frame)
             else:
@@ -179,7 +170,7 @@ class Checker:
 
     def settle(self) -> None:
         self.do(*self._checks)
-        self.unsettled = []
+        self.unsettled, self._settled_at = [], self.link.cycle or 0
 
     def compare_registers(self, expected: Mapping[str, int]) -> None:
         """Values wrap, as counters do."""
@@ -187,14 +178,23 @@ class Checker:
             found = int(self.link.read(REGISTERS[name].address)[0])
             same({name: value % (1 << total_bits(REGISTERS[name].fields))}, {name: found})
 
+    def compare_model(self, what: str, actual: Words) -> None:
+        golden, trained = self.golden, self.golden.state["trained"]
+        layout, fields = golden.format.layout(trained), word_fields(golden.format, trained)
+        same_model(what, golden.snapshot().words, actual, layout, fields, golden.binning)
+
     def _collect_frame(self, frame: framer.Frame) -> None:
         if self.case.frames and self.outcome.frames >= self.case.frames:
             raise _FrameLimitError
         self.outcome.frames += 1
         was_trained = self.golden.state["trained"]
-        expected = self.golden.process(frame.pixels, damaged=frame.damaged)
-        received = self.driver.receive_frame()
-        self._compare_beats(expected, received)
+        pixels = self.video.for_model(frame.pixels)
+        if self.tracer:
+            self.tracer.expect(self.outcome.frames, self.golden, pixels, damaged=frame.damaged)
+        expected = self.golden.process(pixels, damaged=frame.damaged)
+        wanted = self.video.beats_out(frame.pixels, expected)
+        received = self.link.receive(len(wanted))
+        self._compare_beats(wanted, received)
         self.count("frames")
         if frame.damaged:
             self.count("damaged_frames")
@@ -206,45 +206,18 @@ class Checker:
         self.outcome.classified_frames += expected.pass_.classifies
         self.on_frame()
 
-    def _compare_beats(self, expected: Result, received: Received) -> None:
-        lanes, size = self.driver.lanes, self.golden.size
-        wanted = output.result_beats(expected, lanes)
-        if np.array_equal(wanted, received.words):
+    def _compare_beats(self, wanted: Rows, received: Received) -> None:
+        video, size, actual = self.video, self.golden.size, received.words.reshape(wanted.shape)
+        if np.array_equal(wanted, actual):
             return
-        columns = beats_per_line(size.width, lanes)
-        classes = unpack_classes(received.words, size, lanes)
-        if error := _difference("class", expected.classes, classes, _class_name):
-            beat = (error.y or 0) * columns + (error.x or 0) // lanes
+        numbers = video.beat_numbers(size)
+        if error := difference(*(video.picture(b, size) for b in (wanted, actual)), video.name):
+            beat = int(numbers[error.y, error.x])
         else:
-            wrong = np.flatnonzero(wanted != received.words)
+            wrong = np.flatnonzero((wanted != actual).any(axis=1))
             beat = int(wrong[0])
-            error = MismatchError("beat", hex(wanted[beat]), hex(received.words[beat]))
-            error.x, error.y, error.count = beat % columns * lanes, beat // columns, len(wrong)
+            words = (int.from_bytes(each[beat].tobytes(), "little") for each in (wanted, actual))
+            error = MismatchError("beat", *map(hex, words), count=len(wrong))
+            error.y, error.x = first_of(numbers >= beat)
         error.cycle = None if received.cycles is None else int(received.cycles[beat])
         raise error
-
-
-def _class_name(code: int) -> str:
-    return PixelClass(code).name.lower()
-
-
-def _difference(
-    what: str, expected: Any, actual: Any, show: Callable[[int], str]
-) -> MismatchError | None:
-    if np.array_equal(expected, actual):
-        return None
-    wrong = np.argwhere(expected != actual)
-    y, x = wrong[0].tolist()
-    values = show(int(expected[y, x])), show(int(actual[y, x]))
-    return MismatchError(what, *values, x, y, count=len(wrong), pictures=(expected, actual))
-
-
-def same_words(what: str, expected: Any, actual: Any) -> None:
-    if error := _difference(what, expected, actual, hex):
-        raise error
-
-
-def same(expected: Mapping[str, Any], actual: Mapping[str, Any]) -> None:
-    for name, value in expected.items():
-        if actual[name] != value:
-            raise MismatchError(name, repr(value), repr(actual[name]))

@@ -12,7 +12,9 @@ from ...spec.frames import PixelClass
 from ...spec.pixels import GREY
 from ...spec.registers import BLOB_RECORD, IDENTITY, MODEL_CODES, REGISTERS, VERSION
 from ...spec.zones import GRID, ZONE_WORDS, zone_words
-from .checker import Checker, Compared, MismatchError, same, same_words
+from ..links.link import Received
+from .checker import Checker, Compared
+from .mismatch import MismatchError, same, same_words
 
 _EVENTS = REGISTERS["events"].fields
 _SIZE_CHECK_CLOCKS = 100  # After a reset, the core is busy checking its frame size.
@@ -30,8 +32,8 @@ def drained(c: Checker) -> None:
 
 def last_frame(c: Checker) -> None:
     """Its statistics, its CRC and the queue of its blobs."""
-    for expected, received, _ in c.unsettled[-1:]:
-        actual = c.driver.result(received)
+    for expected, *_ in c.unsettled[-1:]:
+        actual = c.driver.result(Received(output.result_beats(expected, c.driver.lanes), None))
         same({n: v for n, v in vars(expected).items() if n != "classes"}, vars(actual))
         c.compare_registers(output.summary(expected, c.driver.lanes))
         c.driver.write("command", next_blob=1)  # The queue is empty now, and must stay so.
@@ -48,14 +50,14 @@ def model_in_memory(c: Checker) -> None:
     same(expected.state, driver.state())
     layout, size = c.golden.format.layout(expected.state["trained"]), c.golden.grid
     buffer = c.link.bench.memory_bytes(c.model_address(), layout.frame_bytes(size, driver.lanes))
-    same_words("word in memory", expected.words, layout.from_bytes(buffer, size, driver.lanes))
+    c.compare_model("word in memory", layout.from_bytes(buffer, size, driver.lanes))
 
 
 def saved_model(c: Checker) -> None:
     """The same through `model_data`, which is slow, but which a board has too."""
     expected, actual = c.golden.snapshot(), c.driver.snapshot()
     same(expected.state, actual.state)
-    same_words("word in memory", expected.words, actual.words)
+    c.compare_model("word in memory", actual.words)
 
 
 def interrupt(c: Checker) -> None:

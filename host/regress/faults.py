@@ -21,8 +21,9 @@ from ...spec.zones import free_zones, zone_words
 from ..hardware import Hardware
 from . import checks
 from .case import Random
-from .checker import Checker, same, same_words
+from .checker import Checker
 from .invention import footage, random_parameters, random_zones, size_up_to
+from .mismatch import same, same_words
 from .steps import Configure, Load, Relocate
 
 _PAUSE = 12_000  # Clocks. The SDRAM's model fails sooner than this once refresh has stopped.
@@ -313,8 +314,6 @@ def _recover(c: Checker, beats: Beats | None = None) -> None:
     old size, window and parameters back."""
     link, size, parameters = c.link, c.golden.size, c.parameters
     link.finish_reset()
-    link.receive(link.unclaimed)
-    link.bench.sink("blobs").receive()
     c.counts, c.events = dict.fromkeys(c.counts, 0), set()
     c.expect_parameters(c.config.parameters)
     c.expect_size(c.config.size)

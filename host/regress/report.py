@@ -11,33 +11,39 @@ from ...spec.models import DEFAULT_CELL
 from ...spec.pixels import GREY
 from ..links.board import Board
 from ..support.result_folder import result_folder
-from .evidence import PICTURE, WAVEFORM, write_evidence
+from .evidence import PICTURE, WAVEFORM, find_cause, write_picture, write_waveform
 from .runner import Run
 
 Row = Mapping[str, Any]
 
+_TEXT = "mismatch.txt"
+_VALUES = " should be {expected}, and is {actual}"
 _USUAL = {"cell": DEFAULT_CELL, "binning": 1}
 _UNCLASSIFIED = "no classified frame was compared; give more frames than training takes"
 
 
-def rows_of(
-    runs: Sequence[Run], output: Path, size: Size | None, board: Board | None
-) -> tuple[list[Row], list[str]]:
-    """With any warning. Evidence goes to `output`, for one case only: the rest most likely share
-    its cause."""
-    rows, warnings, has_evidence = [], [], False
-    for run in runs:
-        row = _row(run)
-        if run.outcome.mismatch:
-            files = []
-            try:
-                files = [] if has_evidence or warnings else _evidence(run, output)
-            except (InputError, OSError) as error:  # The verdict may have taken days.
-                warnings.append(f"no evidence was written to {output}: {error}")
-            has_evidence |= bool(files)
-            row |= {"evidence": files, "reproduce": _command(run, size, board)}
-        rows.append(row)
-    return rows, warnings
+class Report:
+    """Evidence goes to `output`, for one case only: the rest most likely share its cause."""
+
+    def __init__(self, output: Path, size: Size | None, board: Board | None) -> None:
+        self._output, self._size, self._board = output, size, board
+        self._rows: dict[Run, dict[str, Any]] = {}
+        self._wants_evidence = True
+        self.warnings: list[str] = []
+
+    def row(self, run: Run) -> Row:
+        """Of a case that has ended. The first call writes any evidence."""
+        if run not in self._rows:
+            row = self._rows[run] = _row(run)
+            if mismatch := run.outcome.mismatch:
+                row |= {"evidence": [], "reproduce": _command(run, self._size, self._board)}
+                if self._wants_evidence and (mismatch.pictures or run.outcome.cycles):
+                    self._wants_evidence = False
+                    try:
+                        _add_evidence(row, run, self._output)
+                    except (InputError, OSError) as error:  # The verdict may have taken days.
+                        self.warnings.append(f"no evidence was written to {self._output}: {error}")
+        return self._rows[run]
 
 
 def lines_of(rows: Sequence[Row], skipped: Mapping[str, str]) -> Iterator[str]:
@@ -57,8 +63,32 @@ def lines_of_case(row: Row) -> Iterator[str]:
     about += "".join(f"; {n}={row[n]}" for n, usual in _USUAL.items() if row.get(n, usual) != usual)
     yield f"ok     {about}" if row["passed"] else f"FAILED {about}\n  {row['failure']}"
     if "reproduce" in row:
+        yield from (f"  {line}" for line in _lines_of_cause(row))
         yield from (f"  see {file}" for file in row["evidence"])
         yield f"  again: {row['reproduce']}"
+
+
+def _lines_of_cause(row: Row) -> Iterator[str]:
+    if fields := row["first_mismatch"]["fields"]:
+        right = {name: f["actual"] for name, f in fields.items() if f["actual"] == f["expected"]}
+        for name in (name for name in fields if name not in right):
+            yield f"  {name}{_VALUES.format_map(fields[name])}"
+        yield f"  right: {', '.join(f'{name} {value}' for name, value in right.items()) or 'none'}"
+    if first := row.get("first_stage"):
+        found = (
+            f"{_place(first)}: {first['value']}{_VALUES.format_map(first)}" if "x" in first else ""
+        )
+        yield f"first wrong stage: {first['stage']}, {found or 'as those before it are right'}"
+    if spans := row.get("waveform_cycles"):
+        entry = row["entry_cycle"]
+        yield f"the waveform has cycles {', '.join(f'{first}:{last}' for first, last in spans)}" + (
+            "" if entry is None else f"; the pixel enters on about {entry}"
+        )
+
+
+def _place(found: Row) -> str:
+    names = (name for name in ("frame", "x", "y", "cycle") if found[name] is not None)
+    return ", ".join(f"{name} {found[name]}" for name in names)
 
 
 def _row(run: Run) -> dict[str, Any]:
@@ -77,22 +107,35 @@ def _row(run: Run) -> dict[str, Any]:
         **case.parameters.fixed,
     }
     if mismatch:
-        names = ("what", "frame", "x", "y", "cycle", "expected", "actual")
+        names = ("what", "frame", "x", "y", "cycle", "expected", "actual", "fields")
         first = row["first_mismatch"] = {name: getattr(mismatch, name) for name in names}
-        place = [f"{n} {first[n]}" for n in ("frame", "x", "y", "cycle") if first[n] is not None]
-        values = " should be {expected}, and is {actual}" if first["expected"] is not None else ""
-        row["failure"] = f"{', '.join(place)}: " + ("{what}" + values).format_map(first)
+        values = _VALUES.format_map(first) if first["expected"] is not None else ""
+        row["failure"] = f"{_place(first)}: {mismatch.what}{values}"
     elif not outcome.passed:
         row["failure"] = _UNCLASSIFIED
     return row
 
 
-def _evidence(run: Run, output: Path) -> list[str]:
-    mismatch = run.outcome.mismatch
-    if not (mismatch and run.culprit and (mismatch.pictures or run.outcome.cycles)):
-        return []
-    with result_folder(output, [PICTURE, WAVEFORM]) as folder:
-        return [str(output / name) for name in write_evidence(run.culprit, mismatch, folder)]
+def _add_evidence(row: dict[str, Any], run: Run, output: Path) -> None:
+    mismatch, piece = run.outcome.mismatch, run.culprit
+    assert mismatch and piece
+    found: dict[str, Any] = {}
+    cause = None if mismatch.cycle is None else find_cause(piece, mismatch)
+    if cause and cause.stage:
+        row["first_stage"] = {"stage": cause.stage}
+        if first := cause.divergence:
+            row["first_stage"] = first._asdict() | {"frame": piece.first_frame - 1 + first.frame}
+    with result_folder(output, [PICTURE, WAVEFORM, _TEXT]) as folder:
+        if mismatch.pictures:
+            write_picture(*mismatch.pictures, folder / PICTURE)
+        if cause:
+            spans = write_waveform(piece, mismatch, cause, folder / WAVEFORM).spans
+            found = {"waveform_cycles": spans, "entry_cycle": cause.entry}
+        names = [name for name in (PICTURE, WAVEFORM) if (folder / name).exists()]
+        found["evidence"] = [str(output / name) for name in names]
+        text = "".join(f"{line}\n" for line in lines_of_case(row | found))
+        (folder / _TEXT).write_text(text, "utf-8", "surrogateescape")
+    row |= found
 
 
 def _command(run: Run, size: Size | None, board: Board | None) -> str:

@@ -2,10 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby, islice
-from threading import Lock
+from operator import itemgetter
 from time import perf_counter
 from typing import Any
 
@@ -13,13 +14,12 @@ from ..support.workers import Workers
 from . import clips
 from .case import Case
 from .checker import Outcome
-from .simulated import check, simulate
+from .simulated import check
 
 _SMALL_FRAME = 10_000  # Pixels. A script on these takes less time than elaborating its design.
-_ELABORATING = Lock()  # A cluster's worker has threads, which share its designs.
 
 
-@dataclass
+@dataclass(eq=False)
 class Run:
     """A case, as far as it has got."""
 
@@ -28,6 +28,11 @@ class Run:
     outcome: Outcome = field(default_factory=Outcome)
     seconds: float = 0
     culprit: Case | None = None  # The piece with the mismatch, whose cycles that counts.
+
+    @classmethod
+    def of(cls, case: Case) -> "Run":
+        """In the simulator."""
+        return cls(case, case.hardware.describe())
 
     def add(self, piece: Case, outcome: Outcome, seconds: float) -> None:
         total = self.outcome
@@ -46,23 +51,46 @@ Batch = list[tuple[Run, Case]]
 
 
 def run_cases(
-    cases: Sequence[Case], workers: Workers, on_piece: Callable[[Outcome], None]
+    cases: Sequence[Case],
+    workers: Workers,
+    on_piece: Callable[[Outcome], None],
+    on_failure: Callable[[Run], object] = lambda _: None,
+    *,
+    fail_fast: bool = False,
 ) -> list[Run]:
+    """A failure is passed on at once. With `fail_fast`, the cases after it are left out."""
+    runs = []
+    for run, results in groupby(_results([Run.of(case) for case in cases], workers), itemgetter(0)):
+        runs.append(run)
+        for _, piece, outcome, seconds in results:
+            run.add(piece, outcome, seconds)
+            on_piece(outcome)
+            if run.culprit:
+                break
+        if not run.outcome.passed:
+            on_failure(run)
+            if fail_fast:
+                break
+    return runs
+
+
+def _results(runs: Sequence[Run], workers: Workers) -> Iterator[tuple[Run, Case, Outcome, float]]:
     """Clips are read only as far ahead as the workers need, so memory does not grow with them."""
-    runs = [Run(case, case.hardware.describe()) for case in cases]
-    submitted = (
-        (batch, workers.submit(partial(_check_all, [piece for _, piece in batch])))
-        for batch in _batches(runs)
-    )
+
+    def submit(batch: Batch) -> tuple[Batch, Future[Any]]:
+        return batch, workers.submit(partial(_check_all, [piece for _, piece in batch]))
+
+    submitted = map(submit, _batches(runs))
     pending = deque(islice(submitted, workers.backlog))
     while pending:
         batch, future = pending.popleft()
         if not any(run.culprit for run, _ in batch):  # A case ends at its first mismatch.
-            for (run, piece), (outcome, seconds) in zip(batch, future.result(), strict=True):
-                run.add(piece, outcome, seconds)
-                on_piece(outcome)
+            results = future.result()
+            yield from ((*each, *result) for each, result in zip(batch, results, strict=False))
+            if rest := batch[len(results) :]:
+                pending.appendleft(submit(rest))
+                continue
         pending.extend(islice(submitted, 1))
-    return runs
 
 
 def timed(attempt: Callable[..., Outcome], *arguments: Any) -> tuple[Outcome, float]:
@@ -97,6 +125,10 @@ def _design(run: Run) -> object:
 
 
 def _check_all(cases: Sequence[Case]) -> list[tuple[Outcome, float]]:
-    with _ELABORATING:  # The process then remembers the design.
-        simulate(cases[0]).link.close()
-    return [timed(check, case) for case in cases]
+    """Up to the first that fails, so that its news does not wait for the others."""
+    results = []
+    for case in cases:
+        results.append(timed(check, case))
+        if not results[-1][0].passed:
+            break
+    return results

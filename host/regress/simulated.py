@@ -25,7 +25,7 @@ def simulate(case: Case, on_frame: Callable[[], None] = lambda: None, **options:
     options |= case.build
     link = SimulatedLink(case.parameters.model, case.hardware, seed=case.seed, **options)
     link.patience = link.bench.register_timeout = _PATIENCE
-    link.bench.sink("blobs")  # It collects from now on.
+    link.recordings.append(link.bench.sink("blobs").recording)
     return Checker(link, case, CHECKS, on_frame)
 
 
@@ -37,4 +37,8 @@ def check(
 ) -> Outcome:
     checker = simulate(case, on_frame, waveform=waveform, **options)
     with closing(checker.link):
-        return checker.attempt(checks.reset_values, Checker.start, Checker.run_script)
+        return run_case(checker)
+
+
+def run_case(checker: Checker) -> Outcome:
+    return checker.attempt(checks.reset_values, Checker.start, Checker.run_script)

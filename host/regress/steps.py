@@ -13,7 +13,8 @@ from ...spec.parameters import Parameters
 from ...spec.registers import PAGE_BYTES, REGISTERS
 from ...spec.zones import ZoneMap
 from . import checks
-from .checker import Checker, same, same_words
+from .checker import Checker
+from .mismatch import same
 
 _NAMES = {register.address: name for name, register in REGISTERS.items()}
 
@@ -114,7 +115,7 @@ def retrain(c: Checker) -> None:
 def reload(c: Checker) -> None:
     """Saves the model through the registers, spoils it, and loads it again."""
     saved = c.driver.snapshot()
-    same_words("saved word", c.golden.snapshot().words, saved.words)
+    c.compare_model("saved word", saved.words)
     c.driver.retrain()
     c.link.bench.set_memory_bytes(c.model_address(), np.zeros(PAGE_BYTES))
     c.driver.restore(saved)

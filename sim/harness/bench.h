@@ -9,7 +9,6 @@
 struct Clock {
     Port port;
     std::vector<std::unique_ptr<Peer>> peers;
-    uint64_t cycle = 0;
     double period = INFINITY, next = INFINITY;  // In cycles of the main clock.
 
     explicit Clock(Port port) : port(port) {}
@@ -18,6 +17,7 @@ struct Clock {
 struct Bench {
     std::unique_ptr<Design> design;
     Clock main;
+    uint64_t cycle = 0;  // Of the main clock. The peers of every clock count in these.
     bool settles_in_one_pass;
     std::vector<std::unique_ptr<Clock>> others;
     uint64_t others_due = UINT64_MAX;  // The first main cycle that another clock's edge precedes.
@@ -30,7 +30,7 @@ struct Bench {
     Interface interface(const char *name) const { return {*design, name}; }
 
     template <class Kind, class... Arguments> Kind *attach(const char *name, Arguments... arguments) {
-        return attach_to<Kind>(main, name, arguments...);
+        return attach_to<Kind>(clock_of(name), name, arguments...);
     }
 
     template <class Kind, class... Arguments>
@@ -40,30 +40,38 @@ struct Bench {
         return peer;
     }
 
+    // An interface `x` is on the clock `x_clk`, if there is one.
+    Clock &clock_of(const std::string &name) {
+        for (auto &clock : others)
+            if (clock->port.name == name + "_clk") return *clock;
+        return main;
+    }
+
     void set_period(Clock &clock, double period) {
-        clock.period = period, clock.next = main.cycle + period;
+        clock.period = period, clock.next = cycle + period;
         others_due = 0;
     }
 
     // One cycle of the main clock. Returns whether `watched` was high on it.
     bool tick(const uint32_t *watched) {
-        if (main.cycle >= others_due) catch_up();
-        return edge(main, watched, tracer.get());
+        if (cycle >= others_due) catch_up();
+        bool high = edge(main, watched, tracer.get());
+        cycle++;
+        return high;
     }
 
 private:
     bool edge(Clock &clock, const uint32_t *watched, Peer *tracer) {
-        for (auto &peer : clock.peers) peer->drive(clock.cycle);
+        for (auto &peer : clock.peers) peer->drive(cycle);
         if (!settles_in_one_pass) design->settle();
         *clock.port = 1;
         design->eval();
-        if (tracer) tracer->sample(clock.cycle);  // First, so that it shows the clock that fails.
+        if (tracer) tracer->sample(cycle);  // First, so that it shows the clock that fails.
         *clock.port = 0;
         if (!design->failure.empty()) throw std::runtime_error(design->failure);
-        for (auto &peer : clock.peers) peer->sample(clock.cycle);
+        for (auto &peer : clock.peers) peer->sample(cycle);
         bool high = watched && *watched;
         design->commit();
-        clock.cycle++;
         return high;
     }
 
@@ -72,7 +80,7 @@ private:
         auto sooner = [](auto &one, auto &other) { return one->next < other->next; };
         for (;;) {
             Clock &first = **std::min_element(others.begin(), others.end(), sooner);
-            if (first.next > main.cycle) {
+            if (first.next > cycle) {
                 others_due = std::isinf(first.next) ? UINT64_MAX : uint64_t(std::ceil(first.next));
                 return;
             }

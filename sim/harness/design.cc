@@ -94,12 +94,32 @@ struct Compiled final : Design, cxxrtl::performer {
     cxxrtl::debug_items items;
     cxxrtl::vcd_writer vcd;
     cxxrtl::value<64> cycle;
+    cxxrtl::debug_outline *outline = nullptr;  // Works out the wires that no logic needs.
+
+    void list_items() {
+        if (!items.table.empty()) return;
+        top.debug_info(&items, nullptr, "bench ");
+        items.add("bench cycle", cxxrtl::debug_item(cycle));
+    }
+
+    std::vector<Port> taps() override {
+        std::vector<Port> found;
+        list_items();
+        for (auto &[path, parts] : items.table) {
+            const char *name = &path[path.rfind(' ') + 1];
+            if (strncmp(name, "tap_", 4)) continue;
+            found.push_back({name, parts[0].curr, unsigned(parts[0].width)});
+            if (parts[0].outline) outline = parts[0].outline;
+        }
+        return found;
+    }
+
+    void refresh_taps() override {
+        if (outline) outline->eval();
+    }
 
     void start_waveform() override {
-        if (items.table.empty()) {
-            top.debug_info(&items, nullptr, "bench ");
-            items.add("bench cycle", cxxrtl::debug_item(cycle));
-        }
+        list_items();
         vcd = {};
         vcd.timescale(1, "ps");
         vcd.add(items, [](const std::string &name, const cxxrtl::debug_item &item) {

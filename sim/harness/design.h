@@ -29,6 +29,8 @@ struct Design {
     virtual void settle() = 0;  // Brings the outputs up to date, with no edge.
 
     // Waveform builds only.
+    virtual std::vector<Port> taps() { return {}; }  // The signals whose names start with `tap_`.
+    virtual void refresh_taps() {}                   // After `eval`.
     virtual void start_waveform() {}
     virtual std::string waveform(uint64_t /*picoseconds*/, uint64_t /*cycle*/) { return {}; }
 };

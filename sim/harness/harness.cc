@@ -1,5 +1,6 @@
 // The functions that Python calls. Their signatures are repeated in native.py.
 #include "avalon_memory.h"
+#include "axi_memory.h"
 #include "bench.h"
 #include "pins.h"
 #include "register_host.h"
@@ -20,9 +21,9 @@ template <class Action> static auto guarded(Bench *bench, Action action) -> decl
 EXPORT Bench *bench_create(Design *design) { return new Bench(design); }
 EXPORT void bench_destroy(Bench *bench) { delete bench; }
 EXPORT const char *bench_error(Bench *bench) { return bench->error.c_str(); }
-EXPORT uint64_t bench_cycle(Bench *bench) { return bench->main.cycle; }
+EXPORT uint64_t bench_cycle(Bench *bench) { return bench->cycle; }
 EXPORT bool bench_one_pass(Bench *bench) { return bench->settles_in_one_pass; }
-EXPORT void bench_zero_cycle(Bench *bench) { bench->main.cycle = 0; }
+EXPORT void bench_zero_cycle(Bench *bench) { bench->cycle = 0; }
 
 EXPORT void bench_settle(Bench *bench) {
     if (bench->error.empty()) bench->design->settle();  // Else it is left as it failed.
@@ -33,7 +34,7 @@ EXPORT uint32_t *bench_port(Bench *bench, const char *name) {
     return port ? port->bits : nullptr;
 }
 
-EXPORT bool bench_run(Bench *bench, uint64_t cycles, Sink *sink, uint64_t beats, uint32_t *watched) {
+EXPORT bool bench_run(Bench *bench, uint64_t cycles, Recording *sink, uint64_t beats, uint32_t *watched) {
     return guarded(bench, [&] {
         for (;; cycles--) {
             if (sink && sink->cycles.size() >= beats) return true;
@@ -43,10 +44,31 @@ EXPORT bool bench_run(Bench *bench, uint64_t cycles, Sink *sink, uint64_t beats,
     });
 }
 
-EXPORT void bench_trace(Bench *bench, const char *path, uint64_t first, uint64_t last, double period) {
+EXPORT void bench_trace(Bench *bench, const char *path, uint64_t *spans, uint64_t count, double period) {
     guarded(bench, [&] {
-        bench->tracer.reset(new Tracer(*bench->design, bench->main.port, path, first, last, period));
+        bench->tracer.reset(
+            new Tracer(*bench->design, bench->main.port, path, {spans, spans + 2 * count}, period));
     });
+}
+
+EXPORT Probes *probes_attach(Bench *bench, uint64_t first_cycle) {
+    Probes *probes = bench->attach<Probes>("", first_cycle);
+    for (Port tap : bench->design->taps()) probes->taps.push_back({tap, {}});
+    return probes;
+}
+EXPORT Recording *probes_get(Probes *probes, uint64_t index, const char **name, uint64_t *width) {
+    if (index >= probes->taps.size()) return nullptr;
+    auto &[tap, recording] = probes->taps[index];
+    *name = tap.name, *width = tap.width;
+    return &recording;
+}
+
+EXPORT uint64_t recording_count(Recording *recording) { return recording->cycles.size(); }
+EXPORT void recording_take(Recording *recording, uint32_t *words, uint64_t *cycles) {
+    std::copy(recording->words.begin(), recording->words.end(), words);
+    std::copy(recording->cycles.begin(), recording->cycles.end(), cycles);
+    recording->words.clear();
+    recording->cycles.clear();
 }
 
 EXPORT Clock *clock_add(Bench *bench, const char *port) {
@@ -78,11 +100,17 @@ EXPORT void pins_receive(PinPeer *peer, uint32_t *words) {
 }
 
 EXPORT void stream_hesitate(StreamEnd *end, double probability) { end->hesitation = probability; }
+EXPORT void stream_set_latency(StreamEnd *end, bool late) { end->late = late; }
 
 EXPORT Source *source_attach(Bench *bench, const char *name, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<Source>(name, seed); });
 }
 EXPORT void source_send(Source *source, uint32_t *words, uint64_t beats) { source->send(words, beats); }
+EXPORT void source_clear(Source *source) { source->clear(); }
+EXPORT Recording *source_record(Source *source, uint64_t first_cycle) {
+    source->recorded_from = first_cycle;
+    return &source->taken;
+}
 EXPORT uint64_t source_pending(Source *source) { return source->pending; }
 EXPORT uint64_t source_deepest_backlog(Source *source) { return source->deepest_backlog; }
 EXPORT void source_pace(Source *source, double beat_clocks, uint64_t line_beats, uint64_t line_blank,
@@ -93,32 +121,36 @@ EXPORT void source_pace(Source *source, double beat_clocks, uint64_t line_beats,
 EXPORT Sink *sink_attach(Bench *bench, const char *name, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<Sink>(name, seed); });
 }
-EXPORT uint64_t sink_count(Sink *sink) { return sink->cycles.size(); }
-EXPORT void sink_receive(Sink *sink, uint32_t *words, uint64_t *cycles) {
-    std::copy(sink->words.begin(), sink->words.end(), words);
-    std::copy(sink->cycles.begin(), sink->cycles.end(), cycles);
-    sink->words.clear();
-    sink->cycles.clear();
-}
+EXPORT Recording *sink_recording(Sink *sink) { return &sink->beats; }
 
-EXPORT RegisterHost *registers_attach(Bench *bench, const char *name) {
-    return guarded(bench, [&] { return bench->attach<RegisterHost>(name); });
+EXPORT RegisterHost *registers_attach(Bench *bench, const char *name, uint64_t seed) {
+    return guarded(bench, [&]() -> RegisterHost * {
+        if (bench->interface(name).find("awaddr")) return bench->attach<AxiLiteHost>(name, seed);
+        return bench->attach<AvalonHost>(name);
+    });
 }
 EXPORT void registers_access(Bench *bench, RegisterHost *host, bool writing, uint64_t address,
                              uint32_t *values, uint64_t count, uint64_t timeout) {
     guarded(bench, [&] {
-        *host->address = address;
+        host->word = address;
         host->writing = writing, host->values = values, host->remaining = count;
         host->timeout = timeout;
         while (host->remaining) bench->tick(nullptr);
     });
 }
 
-EXPORT Memory *avalon_attach(Bench *bench, const char *name, AvalonSettings *settings, uint64_t seed) {
+EXPORT Memory *avalon_attach(Bench *bench, const char *name, BusSettings *settings, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<AvalonMemory>(name, *settings, seed); });
 }
-EXPORT void avalon_delay(Memory *memory, uint64_t min_latency, uint64_t max_latency, double wait) {
-    static_cast<AvalonMemory *>(memory)->delay(min_latency, max_latency, wait);
+EXPORT Memory *axi_attach(Bench *bench, const char *name, BusSettings *settings, uint64_t seed) {
+    return guarded(bench, [&] { return bench->attach<AxiMemory>(name, *settings, seed); });
+}
+EXPORT void axi_fail(Memory *memory, uint64_t after_bursts) {
+    static_cast<AxiMemory *>(memory)->bursts_before_error = after_bursts;
+}
+EXPORT void memory_delay(Memory *memory, uint64_t min_latency, uint64_t max_latency, double wait) {
+    BusSettings &settings = static_cast<BusMemory *>(memory)->settings;
+    settings.min_latency = min_latency, settings.max_latency = max_latency, settings.wait = wait;
 }
 EXPORT Memory *sdram_attach(Bench *bench, const char *name, Datasheet *sheet, uint64_t seed) {
     return guarded(bench, [&] { return bench->attach<SdramBoard>(name, *sheet, seed); });

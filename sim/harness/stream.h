@@ -1,7 +1,7 @@
 // The two ends of an Amaranth stream.
 #pragma once
 
-#include "peer.h"
+#include "probe.h"
 
 struct StreamEnd : Peer {
     std::string name;
@@ -10,6 +10,8 @@ struct StreamEnd : Peer {
     uint32_t &valid, &ready;
     Port payload;
     double hesitation = 0;  // The chance, each clock, of an idle or a stall.
+    bool late = false;      // Avalon-ST's ready latency of 1: `ready` allows a beat on the next clock.
+    bool was_ready = false;
 
     StreamEnd(const Interface &stream, uint64_t seed)
         : name(stream.name), random(seed), valid(handshake(stream.find("valid"))),
@@ -43,6 +45,8 @@ struct Source final : StreamEnd {
     uint64_t backlog = 0, deepest_backlog = 0;
     bool offering = false;
     Pace pace;
+    uint64_t recorded_from = UINT64_MAX;
+    Recording taken;  // Only the cycles.
 
     void send(const uint32_t *words, uint64_t beats) {
         if (head > queue.size() / 2) {
@@ -53,6 +57,8 @@ struct Source final : StreamEnd {
         pending += beats;
     }
 
+    void clear() { queue.clear(), head = pending = backlog = 0, offering = false; }
+
     void set_pace(const Pace &wanted) {
         pace = wanted;
         backlog = deepest_backlog = 0;
@@ -62,13 +68,16 @@ struct Source final : StreamEnd {
         if (pace.beat_clocks) release(cycle);
         if (offering) return;
         offering = (pace.beat_clocks ? backlog : pending) && !random.chance(hesitation);
+        offering &= !late || was_ready;
         valid = offering;
         if (!offering) return random.fill(payload);
         for (unsigned i = 0; i < payload.words(); i++) payload.bits[i] = queue[head++];
     }
 
-    void sample(uint64_t) override {
-        if (offering && ready) {
+    void sample(uint64_t cycle) override {
+        was_ready = ready;
+        if (offering && (ready || late)) {
+            if (cycle >= recorded_from) taken.cycles.push_back(cycle);
             offering = false;
             pending--;
             backlog -= backlog > 0;
@@ -86,8 +95,8 @@ private:
 
 struct Sink final : StreamEnd {
     const Port *resets[2];  // Either withdraws a stalled beat. A design need not have the second.
-    std::vector<uint32_t> words, held;
-    std::vector<uint64_t> cycles;
+    Recording beats;
+    std::vector<uint32_t> held;
     bool stalled = false;
 
     Sink(const Interface &stream, uint64_t seed)
@@ -97,15 +106,18 @@ struct Sink final : StreamEnd {
     void drive(uint64_t) override { ready = !random.chance(hesitation); }
 
     void sample(uint64_t cycle) override {
+        if (late) {
+            if (valid && !was_ready) fail("stream %s: valid without ready on the clock before", name.c_str());
+            if (valid) beats.add(payload, cycle);
+            was_ready = ready;
+            return;
+        }
         if (stalled && !valid) fail("stream %s: valid fell while stalled", name.c_str());
         if (stalled && !std::equal(held.begin(), held.end(), payload.bits))
             fail("stream %s: the payload changed while stalled", name.c_str());
         stalled = valid && !ready;
         for (const Port *reset : resets) stalled &= !(reset && **reset);
         if (stalled) held.assign(payload.bits, payload.bits + payload.words());
-        if (valid && ready) {
-            for (unsigned i = 0; i < payload.words(); i++) words.push_back(payload.bits[i]);
-            cycles.push_back(cycle);
-        }
+        if (valid && ready) beats.add(payload, cycle);
     }
 };

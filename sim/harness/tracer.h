@@ -1,4 +1,4 @@
-// Writes a span of clocks as a VCD.
+// Writes spans of clocks as a VCD.
 #pragma once
 
 #include <memory>
@@ -9,13 +9,13 @@ class Tracer final : public Peer {
     Design &design;
     Port clock;
     std::unique_ptr<FILE, int (*)(FILE *)> file;
-    uint64_t first, last;
+    std::vector<uint64_t> spans;  // Each one's first cycle and last, in order.
+    size_t next = 0;
     double period;  // Picoseconds.
 
 public:
-    Tracer(Design &design, Port clock, const char *path, uint64_t first, uint64_t last, double period)
-        : design(design), clock(clock), file(fopen(path, "w"), fclose), first(first), last(last),
-          period(period) {
+    Tracer(Design &design, Port clock, const char *path, std::vector<uint64_t> spans, double period)
+        : design(design), clock(clock), file(fopen(path, "w"), fclose), spans(spans), period(period) {
         if (!file) fail("cannot open the waveform file");
         design.start_waveform();
     }
@@ -23,7 +23,8 @@ public:
     void drive(uint64_t) override {}
 
     void sample(uint64_t cycle) override {
-        if (cycle < first || cycle > last) return;
+        if (next == spans.size() || cycle < spans[next]) return;
+        if (cycle == spans[next + 1]) next += 2;
         std::string text = design.waveform(cycle * period, cycle);
         *clock = 0;
         text += design.waveform((cycle + 0.5) * period, cycle);

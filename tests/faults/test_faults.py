@@ -4,7 +4,6 @@ import pytest
 
 from bgseg.hdl.config import CoreConfig
 from bgseg.host import hardware as hardware_module
-from bgseg.host.links import simulated
 from bgseg.host.regress.faults import FAULTS, about_to, play
 from bgseg.host.regress.steps import Relocate, Write
 from bgseg.host.regress.suite import HARDWARE
@@ -72,7 +71,6 @@ def test_frames_wraps(model, hardware, monkeypatch):
             return super().resets | {"frames": start}
 
     monkeypatch.setattr(hardware_module, "CoreConfig", Aged)
-    monkeypatch.setattr(simulated, "simulated_core", simulated.simulated_core.__wrapped__)
     checker = relocated(model, hardware)
     checker.counts["frames"] = start
     play(checker, 10)

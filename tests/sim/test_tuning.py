@@ -8,7 +8,6 @@ from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
 
 from bgseg.host.hardware import Hardware
-from bgseg.host.links import simulated
 from bgseg.host.regress.simulated import check
 from bgseg.host.regress.suite import cases_of
 from bgseg.sim import Bench
@@ -106,7 +105,5 @@ def test_an_untuned_core_equals_golden_in_the_same_clocks(monkeypatch):
     (case,) = (c for c in cases_of("paper", hardware=Hardware()) if c.name.endswith("control"))
     tuned = check(case)
     monkeypatch.setenv("BGSEG_TUNING", "0")
-    # Builds are remembered for each top, so this needs a new one.
-    monkeypatch.setattr(simulated, "simulated_core", simulated.simulated_core.__wrapped__)
     assert tuned.passed
     assert check(case) == tuned

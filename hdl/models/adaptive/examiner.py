@@ -7,10 +7,12 @@ from amaranth.hdl import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream
 from amaranth.lib.wiring import Out
 
+from ....spec import adaptive as fixed
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, flow, stage
 from ...lib.raster import beat_index
+from ...lib.tap import tap, tap_fields
 from ...lib.window import Lagging, Neighbours, beats, forward
 from .arithmetic import latest, saturate
 from .cells import over_cell
@@ -66,6 +68,15 @@ class Examiner(Lagging):
         self.latency += clocks
         self.records_lead = clocks - first_record + 1
         """The most beats by which the records are ahead of the output."""
+
+        tap_fields(
+            m, "compensator", sides.i.valid, sides.i.p.cells, "luma", *fixed.OWN, *shapes.shared
+        )
+        for records in (self.pixel_records, self.cell_records):
+            tap_fields(m, "scorer", records.valid, records.p)
+        for name in ("texture", "distance", "threshold", "points"):
+            _align(control, pipelines, name)
+            tap(m, "scorer", control.valid, **{name: [p[name] for p in pipelines]})
 
     def elaborate(self, platform: object) -> Module:
         return self._m

@@ -6,11 +6,12 @@ from amaranth.hdl import Cat, Module, Mux, Value
 from amaranth.lib import wiring
 
 from ....spec import adaptive as fixed
-from ....spec.zones import Action
+from ....spec.zones import ZONE, Action
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.pipeline import Pipeline, stage
 from ...lib.raster import beat_index
+from ...lib.tap import tap_fields
 from ..base import Model
 from .delay_fifo import DelayFifo
 from .examiner import Examiner
@@ -23,6 +24,7 @@ from .unpacker import Unpacker
 from .voter import Voter
 
 _PARTIAL_CELLS = 2  # At the two ends of what is in the pipeline.
+_COUNTED_BY = {"voter": "votes", "shadow_test": "object_votes", "ghost_test": "suspect"}
 
 
 class AdaptiveModel(Model):
@@ -51,6 +53,10 @@ class AdaptiveModel(Model):
 
         control, lanes = self._join(m, examiner, voter, spreader.latency + voter.latency, geometry)
         self._learn(m, control, lanes)
+        stored = (*config.pixels.fields, *fixed.OWN, *self._shapes.shared, *ZONE)
+        tap_fields(m, "unpacker", unpacker.o.valid, unpacker.o.p.cells, *stored)
+        for name, count in _COUNTED_BY.items():
+            tap_fields(m, name, voter.o.valid, voter.o.p.cells, count)
         self.latency = sum(block.latency for block in blocks.values()) + control.clock + 1
 
         m.submodules.step_estimator = step = StepEstimator(config)

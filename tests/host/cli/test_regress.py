@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 
 import numpy as np
@@ -7,6 +8,7 @@ import PIL.Image
 import pytest
 
 from bgseg.golden import paper
+from bgseg.host.regress import runner
 from bgseg.host.regress.suite import cases_of
 from support.clips import contents, story, write_frames, write_video
 from support.commands import bgseg, refused, succeeds
@@ -59,7 +61,8 @@ def test_a_mismatch_is_placed_shown_and_reproduced(clip, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     status, out, _ = bgseg("regress", clip, *PAPER, "--seed", 5)
     assert status == 1
-    place, *_, again = (line.strip() for line in out.splitlines()[1:-1])
+    place, stage, span, *_, again = (line.strip() for line in out.splitlines()[1:-1])
+    assert stage.startswith("first wrong stage: classifier, frame 9, x 7, y 5, cycle ")
     assert place.startswith("frame 9, x 7, y 5, cycle ")
     assert place.endswith("class should be foreground, and is background")
 
@@ -67,7 +70,10 @@ def test_a_mismatch_is_placed_shown_and_reproduced(clip, tmp_path, monkeypatch):
     zoom = len(picture) // 32
     assert np.count_nonzero((picture == (255, 0, 0)).all(axis=2)) == zoom**2
     cycle = int(place.split("cycle ")[1].split(":")[0])
-    assert f"b{cycle:064b} " in (tmp_path / "out/regress/waveform.vcd").read_text()
+    entry, waveform = int(span.split()[-1]), (tmp_path / "out/regress/waveform.vcd").read_text()
+    assert 10 < cycle - entry < 400
+    assert all(f"b{each:064b} " in waveform for each in (entry - 1, cycle))
+    assert stage in (tmp_path / "out/regress/mismatch.txt").read_text()
     assert place in bgseg(*shlex.split(again)[2:])[1]
 
 
@@ -78,6 +84,25 @@ def test_a_wrong_word_in_memory_is_found(clip, tmp_path, monkeypatch):
     assert status == 1
     assert "frame 2, x " in out
     assert "word in memory should be" in out
+    assert re.search(r"\n    sum should be \d+, and is \d+\n.*right: ", out, re.DOTALL)
+    assert "first wrong stage: learner, frame 2" in out
+
+
+@pytest.mark.parametrize("fail_fast", [False, True])
+def test_evidence_is_written_before_the_next_case(fail_fast, tmp_path, monkeypatch):
+    honest, seen = paper.accumulate, []
+    monkeypatch.setattr(paper, "accumulate", lambda totals, pixels: honest(totals, pixels | 1))
+
+    def watched(case, check=runner.check):
+        seen.append((tmp_path / "waveform.vcd").exists())
+        return check(case)
+
+    monkeypatch.setattr(runner, "check", watched)
+    options = "--lanes", 1, "--case", "/l", "--frames", 3, "--json", *["--fail-fast"] * fail_fast
+    status, out, _ = bgseg("regress", *PAPER, *options, "-o", tmp_path)
+    assert status == 1
+    assert seen == ([False] if fail_fast else [False, True, True])
+    assert len(json.loads(out)["skipped"]) == 3 - len(seen)
 
 
 def test_a_waveform_on_request(clip, tmp_path):

@@ -18,7 +18,6 @@ from bgseg.host.regress.runner import run_cases
 from bgseg.host.regress.simulated import check
 from bgseg.host.regress.suite import HARDWARE, cases_of
 from bgseg.host.support.workers import Workers
-from bgseg.sim import build
 from bgseg.spec.frames import Size
 from bgseg.spec.models import FORMATS
 from support.clips import story, write_frames
@@ -79,11 +78,9 @@ def test_each_piece_passes_by_itself_without_the_clip(clip, model):
     assert sum(o.classified_frames for o in outcomes) == whole.classified_frames > 0
 
 
-def test_a_clip_is_one_case_and_its_design_is_elaborated_once(clip):
-    before = build.build_design.cache_info().misses
+def test_a_clip_is_one_case(clip):
     (case,) = succeeds("regress", clip, *PAPER)["cases"]
     assert (case["frames"], case["classified_frames"], case["mismatches"]) == (23, 15, 0)
-    assert build.build_design.cache_info().misses <= before + 1
 
 
 def test_a_clip_is_read_once_and_only_just_ahead_of_the_workers(clip, monkeypatch):
@@ -135,7 +132,7 @@ def test_a_late_mismatch_is_reproduced_from_its_piece_alone(clip, liar):
     evidence = Path("out/regress/waveform.vcd").read_text()
     assert f"b{first['cycle']:064b} " in evidence
 
-    span = f"{first['cycle'] - 400}:{first['cycle'] + 20}"
+    (span,) = (f"{start}:{end}" for start, end in case["waveform_cycles"])
     for options in ([], ["--vcd", "w.vcd", "--cycles", span]):
         (repeated,) = verdict(*again, *options)["cases"]
         assert (repeated["first_mismatch"], repeated["frames"]) == (first, 3)
