@@ -71,8 +71,8 @@ def stages_of(core: Core, pixels: Image) -> Stages:
 def _adaptive(core: Core, pixels: Image, pass_: Pass, settings: Settings) -> Stages:
     cells, tile = Cells(core.format.training.pixels_per_word, core.grid.width), tile_size(core.grid)
     y, x = np.ogrid[: core.grid.height, : core.grid.width : cells.pixels]
-    zone = unpack(ZONE, core.zones[y // tile.height, x // tile.width])
-    picture, spread = Picture.of(pixels, cells, **zone), cells.spread
+    codes = core.zones[y // tile.height, x // tile.width]
+    picture, zone, spread = Picture.of(pixels, cells, codes), unpack(ZONE, codes), cells.spread
     state = core.model.state if pass_ is Pass.CLASSIFY else AT_REST
 
     seeds = pass_ in (Pass.SEED, Pass.SKIP)  # Neither has any words to read.
@@ -103,7 +103,7 @@ def _adaptive(core: Core, pixels: Image, pass_: Pass, settings: Settings) -> Sta
             # What it only passes on to the learner.
             **{"luma": picture.luma, "mean": planes.mean, "masked": planes.masked},
             **_per_cell(planes),
-            "action": picture.action,
+            "action": zone["action"],
         },
         "voter": {"votes": window_sum(scored.points, fixed.RADIUS_Y, fixed.RADIUS_X)},
         "shadow_test": {"object_votes": object_votes(planes, picture, distance, scored, state)},
