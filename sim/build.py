@@ -17,6 +17,7 @@ from typing import Any
 from amaranth.back import rtlil  # pyright: ignore[reportAttributeAccessIssue]
 from amaranth.hdl import ClockDomain, Elaboratable, Module
 
+from ..hdl.lib.collector import collector_paused
 from ..hdl.lib.ports import ports_of
 from ..spec.errors import InputError
 from . import tuning
@@ -73,7 +74,8 @@ def netlist_of(top: Any, *, source_lines: bool = False) -> str:
     signals = {name: port.signal for name, port in ports_of(top).items()}
     signals |= {"clk": sync.clk, "rst": sync.rst}
     ports = {name: (signal, None) for name, signal in signals.items()}
-    return rtlil.convert(m, "bench", ports=ports, emit_src=source_lines)
+    with collector_paused():
+        return rtlil.convert(m, "bench", ports=ports, emit_src=source_lines)
 
 
 def build_netlist(netlist: str, top_ports: Sequence[str], *, waveform: bool = False) -> Path:
