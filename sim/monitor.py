@@ -61,7 +61,7 @@ def _picture(field: Words) -> Image:
 def decode_tmds(symbols: Words) -> Words:
     """Each word has the ten bits of blue, green and red, from the low end and first bit lowest."""
     blue, green, red = (_tmds_table()[symbols >> 10 * lane & 0x3FF] for lane in range(3))
-    return red & 0xFF | (green & 0xFF) << 8 | blue << 16
+    return (red & 0xFF | (green & 0xFF) << 8 | blue << 16).astype(np.uint32)
 
 
 @cache
