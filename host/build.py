@@ -16,12 +16,13 @@ from ..boards.intel.flow import IntelFlow
 from ..boards.lattice.flow import LatticeFlow
 from ..boards.pll import plan_pll
 from ..boards.sdram_timing import phase_window
-from ..export.files import write_files
+from ..export.files import Files, write_files
 from ..firmware.riscv import compile_program
 from ..firmware.sources import Sources, sources
 from ..golden import pattern
 from ..hdl.config import VGA, CoreConfig
 from ..hdl.system import SystemConfig
+from ..sim.verilator import require_verilator
 from ..spec.errors import InputError
 from ..spec.frames import Size
 from ..spec.models import DEFAULT_MODEL
@@ -38,7 +39,6 @@ _FTDI_CLOCK, _BAUD_TOLERANCE = 3e6, 0.03
 PATTERNS = (
     *("top.v", "top.lpf", "top.qpf", "top.qsf", "top.sdc", "computer.tcl", "ip/bgseg/*.tcl"),
     *(f"ip/bgseg/{folder}/*" for folder in ("hdl", "inc", "HAL/inc", "HAL/src", "app")),
-    *simulate.PATTERNS,
     "build.tcl",
 )
 """The files of every vendor's project, so that a new build removes all of the old one's."""
@@ -63,12 +63,14 @@ class Choices:
 class Simulation(NamedTuple):
     """The options of `bgseg build --simulate`."""
 
-    clip: Path | None = None  # Without one there is no camera, so the test pattern runs.
+    clip: str | None = None  # Without one there is no camera, so the test pattern runs.
     frames: int | None = None
     progress: Callable[[int], AbstractContextManager[Callable[[], None]]] = lambda _: nullcontext(
         lambda: None
     )
     """Takes the number of frames, and gives what to call after each."""
+    warn: Callable[[str], None] = lambda _: None
+    """Gets the summary's warnings before the wait, while the user can still act on them."""
 
 
 def build_system(
@@ -87,6 +89,8 @@ def build_system(
     """
     if simulation and choices.cpu in CPUS:
         raise InputError("only Intel has the Verilog of a Nios; simulate with --cpu riscv, or none")
+    if simulation:
+        require_verilator()
     design = design_for(board, choices)
     flow = _flow(design, choices.cpu, quartus)
     if flow.missing and (require_bitstream or program):
@@ -97,19 +101,31 @@ def build_system(
     scenario = simulation and simulate.scenario_for(design, simulation.clip, simulation.frames)
     project = flow.project(pattern.signature(core.parameters, core.size))
 
-    inputs = [simulation.clip] if simulation and simulation.clip else []
-    with result_folder(folder, PATTERNS, inputs) as new:
+    warnings = [
+        *overruled(core.parameters, choices.overrides),
+        *_warnings(design),
+        *(scenario.warnings if scenario else ()),
+    ]
+
+    # A bitstream and a simulation each take minutes, so neither removes the other without need.
+    wants_bitstream = require_bitstream or program or not simulation
+    is_new = not _holds(folder, project.files)
+    replaced = (*simulate.PATTERNS, *PATTERNS) if is_new or simulation else PATTERNS
+    inputs = [Path(simulation.clip)] if simulation and simulation.clip else []
+    with result_folder(folder, replaced, inputs) as new:
         write_files(new, project.files)
-        for stale in folder.glob(ANY_PRODUCT):
-            stale.unlink()
+        if is_new or wants_bitstream:
+            for stale in folder.glob(ANY_PRODUCT):
+                stale.unlink()
     outcome, simulated = Outcome(), None
     if simulation and scenario:
-        tell(f"simulating {len(scenario.crcs)} frames, which takes some seconds for each")
+        for warning in warnings:
+            simulation.warn(warning)
+        tell(simulate.forecast(design, scenario))
         with simulation.progress(len(scenario.crcs)) as advance:
             top = project.files["top.v"]
             simulated = simulate.simulate(design, top, scenario, folder, advance=advance, tell=tell)
         outcome = Outcome(failure=simulated.pop("failure"))
-    wants_bitstream = require_bitstream or program or not simulation
     if wants_bitstream and not flow.missing and not outcome.failure:
         with result_folder(folder, ()):  # For its lock.
             (folder / PRODUCTS).mkdir(exist_ok=True)
@@ -145,12 +161,7 @@ def build_system(
         "failure": outcome.failure,
         "missing": flow.missing,
         "next": flow.by_hand if flow.missing else None,
-        "warnings": [
-            *overruled(core.parameters, choices.overrides),
-            *_warnings(design),
-            *(scenario.warnings if scenario else ()),
-            *filter(None, [outcome.caveat]),
-        ],
+        "warnings": [*warnings, *filter(None, [outcome.caveat])],
     }
 
 
@@ -229,6 +240,11 @@ def _flow(design: Design, cpu: str | None, quartus: Path | None) -> Flow:
     if quartus:
         raise InputError(f"--quartus {not_intel}")
     return LatticeFlow(design)
+
+
+def _holds(folder: Path, files: Files) -> bool:
+    paths = {folder / name: text for name, text in files.items()}
+    return all(p.is_file() and p.read_bytes() == text.encode() for p, text in paths.items())
 
 
 def _check_products_are_ours(folder: Path) -> None:

@@ -27,6 +27,7 @@ _SIGNATURES = {
     "board_create": (c_void_p, c_char_p),
     "board_destroy": (None, c_void_p),
     "board_run": (c_char_p, c_void_p, c_void_p, c_uint64),
+    "board_receive": (None, c_void_p, c_char_p, c_uint64),
     **dict.fromkeys(("board_cycle", "board_leds", "board_starved"), (c_uint64, c_void_p)),
     "board_count": (c_uint64, c_void_p, c_int),
     "board_take": (None, c_void_p, c_int, c_void_p),
@@ -91,6 +92,10 @@ class SimulatedBoard:
     def wait(self, seconds: float) -> None:
         """With the camera's pins still."""
         self._run(np.zeros(round(seconds * self._config.video_mhz * 1e6), np.uint16))
+
+    def receive(self, data: bytes) -> None:
+        """Queues bytes for the serial port to receive."""
+        self._library.board_receive(self._handle, data, len(data))
 
     def settle_camera(self) -> None:
         """Until the design has set the camera up and locked it, and will take the next frame."""

@@ -65,6 +65,7 @@ def build_verilog(
             folder, str(harness), optimise, *search, *prelude, *defines, "all.cc"
         )
 
+    require_verilator()
     recipe = recipe_of(Path(__file__), harness, *sorted(HARNESS.glob("*.h")))
     recipe += [_ask("--version"), *options, optimise, top, *clocks, verilog]
     return cached("verilated.so", recipe, build)
@@ -77,6 +78,15 @@ def _port_list(header: str, clocks: Sequence[str]) -> str:
         kind = "clocks" if name in clocks else f"{direction.lower()}puts"
         lines.append(f'port({kind}, "{name}", top.{member}, {abs(int(high) - int(low)) + 1});\n')
     return "".join(lines)
+
+
+def require_verilator() -> None:
+    version = _ask("--version").split()[1]
+    if int(version.partition(".")[0]) < 5:
+        raise InputError(
+            f"simulating Verilog needs Verilator 5 or later, and this is {version}; "
+            "install a newer one (`conda install -c conda-forge verilator`)"
+        )
 
 
 @cache

@@ -1,7 +1,7 @@
 """`bgseg build`."""
 
 from collections.abc import Iterator, Mapping
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -74,10 +74,11 @@ def build(
         raise InputError(
             f"{board.name} has {board.chip.data_width}-bit SDRAM; drop --memory and --memory-width"
         )
-    simulation = None
+    simulation, warn_once = None, cache(warn)
     if simulate is not None:
-        clip = None if simulate == _NO_CLIP else Path(simulate)
-        simulation = Simulation(clip, frames, partial(progress, "Simulating", compiles=True))
+        clip = None if simulate == _NO_CLIP else simulate
+        bar = partial(progress, "Simulating", compiles=True)
+        simulation = Simulation(clip, frames, bar, warn_once)
     elif frames:
         raise InputError("--frames is for a simulation; add --simulate, or drop it")
     summary = build_system(
@@ -91,7 +92,7 @@ def build(
         tell=lambda news: click.echo(f"bgseg: {news}", err=True),
     )
     for warning in summary["warnings"]:
-        warn(warning)
+        warn_once(warning)
     report(as_json, summary, _summary_lines(summary))
     if summary["failure"]:
         click.echo(f"bgseg: {summary['failure']}", err=True)
@@ -121,9 +122,7 @@ def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
 
 def _simulation_lines(simulated: Mapping[str, Any]) -> Iterator[str]:
     verdict = "as golden" if simulated["passed"] else "FAILED"
-    yield "  simulated {frames} frames of {input}, {seconds:.2f} s: {0}".format(
-        verdict, **simulated
-    )
+    yield "  simulated {input} to frame {frames}, {seconds:.2f} s: {0}".format(verdict, **simulated)
     yield f"    LEDs lit: {', '.join(simulated['leds']) or 'none'}"
     yield from (f"    serial: {line}" for line in simulated["serial"])
     yield from (

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 
 from ...boards.design import Design
 from ...golden import pattern
@@ -17,9 +16,10 @@ from ...spec.tracks import Blindness
 from ..media.colour import in_format
 from ..media.video import Clip, open_clip
 from ..observation import Observation
+from ..run import check_length, frames_of_training
 from ..segmenter import Segmenter
 
-_LONGEST_WAIT = 100  # Frames, for the test pattern's alarm.
+_LONGEST_WAIT = 100  # Frames, from the parcel's coming to rest to its alarm.
 _RATE_TOLERANCE = 0.1
 
 
@@ -31,9 +31,9 @@ class Scenario:
     warnings: list[str] = field(default_factory=list)
 
 
-def scenario_for(design: Design, path: Path | None, frames: int | None) -> Scenario:
+def scenario_for(design: Design, path: str | None, frames: int | None) -> Scenario:
     system, parameters = design.system, design.system.core.parameters
-    scenario = Scenario(_open(design, path, frames) if path else None)
+    scenario = Scenario(_open(design, path, frames) if path is not None else None)
     blindness = Blindness.NONE
     with Segmenter(parameters.model, **parameters.effective()) as golden:
         pictures = scenario.clip or _pattern(system, golden, frames, scenario)
@@ -44,14 +44,32 @@ def scenario_for(design: Design, path: Path | None, frames: int | None) -> Scena
             if isinstance(result, Observation):
                 scenario.events += event_lines(number, result, blindness)
                 blindness = result.blindness
-    if clip := scenario.clip:
-        scenario.warnings += clip.warnings
-        if system.cpu and abs(clip.fps / parameters["fps"] - 1) > _RATE_TOLERANCE:
-            scenario.warnings.append(
-                f"the alarms count {parameters['fps']:g} frames to a second, and the clip has "
-                f"{float(clip.fps):g}; to keep its time, add --set fps={float(clip.fps):g}"
-            )
+    if scenario.clip and len(scenario.crcs) != frames:  # Else the user has asked for so few.
+        check_length(scenario.clip.name, len(scenario.crcs), parameters)
+    scenario.warnings += _warnings(system, scenario)
     return scenario
+
+
+def _warnings(system: SystemConfig, scenario: Scenario) -> Iterator[str]:
+    parameters, clip = system.core.parameters, scenario.clip
+    if clip:
+        yield from clip.warnings
+    if len(scenario.crcs) <= (training := frames_of_training(parameters)):
+        yield f"training takes {training} frames, so none will be classified; raise --frames"
+        return
+    if not system.cpu:
+        return
+    if clip and abs(clip.fps / parameters["fps"] - 1) > _RATE_TOLERANCE:
+        yield (
+            f"the alarms count {parameters['fps']:g} frames to a second, and the clip has "
+            f"{float(clip.fps):g}; to keep its time, add --set fps={float(clip.fps):g}"
+        )
+    wait = unattended_frames(parameters)
+    if not scenario.events and wait >= len(scenario.crcs) - training:
+        yield (
+            f"an alarm takes {wait} frames, so the simulation will end before any; "
+            "to see one, lower unattended_seconds or give it more frames"
+        )
 
 
 def event_lines(number: int, seen: Observation, was_blind: Blindness) -> Iterator[str]:
@@ -64,13 +82,14 @@ def event_lines(number: int, seen: Observation, was_blind: Blindness) -> Iterato
         yield f"frame {number}: {f'blind: {seen.blindness}' if seen.blindness else 'seeing again'}"
 
 
-def _open(design: Design, path: Path, frames: int | None) -> Clip:
+def _open(design: Design, path: str, frames: int | None) -> Clip:
     if not design.has_camera:
         raise InputError(
             "this build has no camera to show a clip to; "
             "give --simulate alone, and it runs the test pattern"
         )
-    clip = open_clip(path, design.system.core.size, frames, colour="ycbcr422")
+    size, fps = design.system.core.size, design.system.core.parameters["fps"]
+    clip = open_clip(path, size, frames, default_fps=fps, colour="ycbcr422")
     if clip.live:
         raise InputError(f"the simulation is too slow for {clip.name}, which is live; record it")
     return clip
@@ -82,11 +101,6 @@ def _pattern(
     """Up to the self-check's verdict, or the first event if that is soon, and never so far that
     the pattern starts again. `golden` takes each frame before the next is asked for."""
     awaits_alarm = system.cpu and unattended_frames(system.core.parameters) <= _LONGEST_WAIT
-    if system.cpu and not awaits_alarm and not frames:
-        scenario.warnings.append(
-            "the simulation will end before the test pattern's alarm; "
-            "to see it, add --set unattended_seconds=1"
-        )
     step = 0
     for index in count():
         has_shown_all = step >= CHECKED_STEPS and (scenario.events or not awaits_alarm)

@@ -1,5 +1,6 @@
 """Plays a scenario to a simulated board, judges it, and keeps its screen and its serial line."""
 
+import math
 import re
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -32,6 +33,18 @@ _STEP = 0.002  # Seconds between looks at a board that has no camera.
 _START_UP = 0.1  # Seconds, at most, before the first frame.
 _TWO_SCREENS = 0.035  # Seconds, in which the monitor shows one whole picture.
 _EVENT = re.compile(r"frame (\d+): (?!training|watching)")
+
+_TROUBLE = re.compile(r"error: |warning: (?!frames with too many blobs)")
+_CLOCKS_A_SECOND = 500_000  # Of the core's, on a desktop PC: see docs/simulation.md.
+
+
+def forecast(design: Design, scenario: Scenario) -> str:
+    """What the user is about to wait for."""
+    system, frames = design.system, len(scenario.crcs)
+    clocks = (frames / system.frame_rate + _START_UP) * system.clock_mhz * 1e6
+    minutes = math.ceil(clocks / _CLOCKS_A_SECOND / 60)
+    expected = f"; golden expects {next(iter(scenario.events), 'no alarm')}" * system.cpu
+    return f"simulating to frame {frames}, which may take {minutes} min (see --frames){expected}"
 
 
 def simulate(
@@ -123,6 +136,8 @@ def _check_frames(board: SimulatedBoard, scenario: Scenario) -> None:
         raise CheckError("the camera lost a frame; raise --clock-mhz")
     if "failed" in board.leds:
         raise CheckError("the self-check failed")
+    for line in filter(_TROUBLE.match, _lines(board)):
+        raise CheckError(f"the firmware says '{line}'")
     for number, (found, expected) in enumerate(zip(board.crcs, scenario.crcs, strict=False), 1):
         if found != expected:
             raise CheckError(f"the classes of frame {number} are not golden's")

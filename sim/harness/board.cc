@@ -29,7 +29,7 @@ struct Pins final : Design {
     uint32_t unused = 0;
 
     Pins() {
-        ports = {{"rx", &unused, 1},     {"tx", &top.tx, 1},
+        ports = {{"rx", &top.rx, 1},     {"tx", &top.tx, 1},
                  {"siod", &unused, 1},   {"siod_low", &top.siod_low, 1},
                  {"sioc", &top.sioc, 1}};
     }
@@ -69,8 +69,13 @@ public:
           cells(s.sheet.banks * s.sheet.rows * s.sheet.columns * s.sheet.data_width / 8, 0),
           chip(s.sheet, cells), serial({pins, ""}, s.clocks_per_bit),
           sccb({pins, ""}, s.sheet.period * s.periods[VIDEO] / s.periods[CORE]) {
+        top.rx = 1;
         if (s.has_camera) sccb.registers[0x0a] = 0x76;  // The product ID.
         for (int clock = 0; clock < CLOCKS; clock++) next_edge[clock] = s.periods[clock] ? 0 : ~0ull;
+    }
+
+    void receive(const uint8_t *bytes, const uint8_t *end) {
+        serial.to_send.insert(serial.to_send.end(), bytes, end);
     }
 
     std::vector<uint32_t> &record(Record which) {
@@ -118,6 +123,7 @@ private:
                                         top.dqm, top.dq, top.fpga_drives});
         top.chip_drives = !top.fpga_drives;
         serial.sample(cycle);
+        serial.drive(cycle);
         if (top.frames != frames) frames = top.frames, crcs.push_back(top.crc);
     }
 
@@ -148,6 +154,10 @@ EXPORT const char *board_run(Handle *handle, const uint16_t *camera, uint64_t co
         handle->error = error.what();
     }
     return handle->error.c_str();
+}
+
+EXPORT void board_receive(Handle *handle, const uint8_t *bytes, uint64_t count) {
+    handle->board.receive(bytes, bytes + count);
 }
 
 EXPORT uint64_t board_cycle(Handle *handle) { return handle->board.cycle; }
