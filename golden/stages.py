@@ -98,7 +98,7 @@ def _adaptive(core: Core, pixels: Image, pass_: Pass, settings: Settings) -> Sta
             "threshold": scored.threshold,
             "points": scored.points,
             "tone": scored.tone,
-            "firm": scored.steady if light.is_catching_up(state) else scored.firm,
+            "firm": planes.masked if light.is_catching_up(state) else scored.firm,
             "deviation_error": cells.sum(errors),
             # What it only passes on to the learner.
             **{"luma": picture.luma, "mean": planes.mean, "masked": planes.masked},

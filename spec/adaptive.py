@@ -46,8 +46,9 @@ EARLY_SLEW, LATE_SLEW = 4, 1  # The most that one sample moves the background, i
 # The score.
 # The threshold rises with the background's level up to these, for a darker or a brighter pixel.
 DARKER_LIMIT, BRIGHTER_LIMIT = 136, 96
-# And by so many eighths of the deviation. Grey has less to score with, so it can allow noise less.
-NOISE_EIGHTHS = {"colour": 5, "grey": 4}
+# And by so many eighths of the deviation, plus so many eighths of a level. Grey has less to score
+# with, so it can allow less for much noise.
+NOISE_EIGHTHS = {"colour": (5, 0), "grey": (4, 8)}
 CHROMA_THRESHOLD = 5
 SETTLING_SLACK = 4  # What colour is allowed besides, while the model settles.
 

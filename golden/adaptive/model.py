@@ -67,7 +67,7 @@ def vote(
     votes = window_sum(scored.points, fixed.RADIUS_Y, fixed.RADIUS_X)
     found = votes + fixed.EDGE_BONUS * scored.firm.view(np.uint8) >= settings["votes"]
     if light.is_catching_up(state):
-        found |= scored.steady
+        found |= planes.masked
     rim = fixed.RIM_VOTES + (planes.deviation.clip(0, fixed.NOISY_RIM_LIMIT) >> 2)
     shown = votes >= spread((settings["votes"] + rim).clip(0, 255).astype(np.uint8))
     heeded = spread(~picture.ignored)

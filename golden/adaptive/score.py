@@ -85,8 +85,8 @@ def _threshold(planes: Planes, picture: Picture, distance: Distance, settings: S
     darker = picture.luma < distance.background
     limit = fixed.BRIGHTER_LIMIT + np.int16(fixed.DARKER_LIMIT - fixed.BRIGHTER_LIMIT) * darker
     threshold = (np.minimum(distance.background, limit) >> 3) + (abs(distance.model_edge) >> 3)
-    eighths = fixed.NOISE_EIGHTHS["colour" if picture.in_colour else "grey"]
-    noise = eighths * planes.deviation >> 5 - settings["noise_weight"]
+    slope, offset = fixed.NOISE_EIGHTHS["colour" if picture.in_colour else "grey"]
+    noise = slope * planes.deviation + offset >> 5 - settings["noise_weight"]
     threshold += spread(settings["threshold"] + noise)
     if picture.sensitivity.any():
         sensitivity = spread(picture.sensitivity)

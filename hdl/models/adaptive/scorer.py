@@ -49,7 +49,7 @@ def score(p: Pipeline, k: Any, shapes: Layouts) -> None:
         points=Mux(p.heeded, Cat(above.xor(), above[1] & ~above[3], above[3]), 0),
         scores=p.heeded & above[0],
         tone=Cat(p.toned & p.darker, p.toned & ~p.darker),
-        firm=(p.beyond | k.catching_up) & p.steady,
+        firm=Mux(k.catching_up, p.masked, p.beyond & p.steady),
     )
 
 
@@ -102,10 +102,10 @@ def _threshold(p: Pipeline, k: Any, shapes: Layouts) -> None:
     p.branch("luma")
     brightness = p.background[3:]
     most = {"if_darker": fixed.DARKER_LIMIT >> 3, "if_brighter": fixed.BRIGHTER_LIMIT >> 3}
-    eighths = fixed.NOISE_EIGHTHS["colour" if shapes.in_colour else "grey"]
+    slope, offset = fixed.NOISE_EIGHTHS["colour" if shapes.in_colour else "grey"]
     p.stage(
         **{name: Mux(brightness > limit, limit, brightness) for name, limit in most.items()},
-        weighted_deviation=times(p.deviation, eighths)[:11],
+        weighted_deviation=(times(p.deviation, slope) + offset)[:11],
     )
     p.stage(
         floor=Mux(p.difference[-1], p.if_darker, p.if_brighter) + k.threshold,
