@@ -226,7 +226,7 @@ def test_an_object_that_moves_through_a_change_of_light_leaves_no_lasting_ghost(
     for x in range(2, SIZE.width + 30, 2):
         covered = with_blending_object(scene, np.s_[30:70, max(x - 30, 0) : x])
         camera.watch(lit(covered) if x > 50 else covered)
-    assert camera.watch(lit(scene)).sum() < (300 if name == "tiles" else 30)  # Of 1,200.
+    assert camera.watch(lit(scene)).sum() < 10  # Of 1,200.
 
 
 @pytest.mark.parametrize("name", ["ramp", "grain", "clouds"])
@@ -396,6 +396,22 @@ def test_somebody_who_blends_in_beside_an_edge_of_the_background_is_not_cut_in_h
     camera = Camera(scene)
     camera.watch(scene, 64)  # Past the lenient time that follows a training.
     assert camera.watch(person, 100)[34:66, 46:78].mean() > 0.95
+
+
+def test_a_faint_object_with_a_soft_fringe_is_not_taken_for_a_ghost():
+    """The model learns the fringe, which leaves it an edge where the picture has hardly any."""
+    scene = np.full(SIZE.shape, 150.0)
+    camera = Camera(scene, noise=1, remove_shadows=False)
+    camera.watch(scene, 64)
+    where = np.s_[30:70, 44:84]
+    assert camera.watch(scene - 40 * soft_patch(where, 4), 210)[where].mean() > 0.55
+
+
+def test_a_sudden_step_of_light_does_not_learn_an_object_that_comes_with_it():
+    scene, where = BACKGROUNDS["ramp"], np.s_[30:60, 20:50]
+    camera = Camera(scene)
+    assert camera.watch(with_object(scene + 12, 70, where), 10)[where].mean() > 0.85
+    assert camera.changes and not camera.watch(scene + 12, 2).any()
 
 
 @pytest.mark.parametrize("name", ["ramp", "grain", "clouds"])
