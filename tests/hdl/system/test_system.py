@@ -7,13 +7,16 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from bgseg.boards.board import load_board
 from bgseg.firmware.sources import sources
 from bgseg.golden import output, pattern
 from bgseg.golden.core import Core
 from bgseg.hdl.config import VGA
 from bgseg.hdl.system import Sensor
 from bgseg.host.demo.scene import Scene
+from bgseg.host.hardware import FPGA_CLOCK_MHZ
 from bgseg.sim.ov7670 import COM7, COM8, HREF
+from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pattern import Script
 from bgseg.spec.registers import REGISTERS
@@ -209,20 +212,22 @@ def test_an_overflow_or_a_glitch_damages_one_frame_and_the_button_starts_afresh(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "clock_mhz"), [("paper", 85), ("adaptive", 63)])
-def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(model, clock_mhz):
-    """Every pass, with the sensor's real timing, at the slowest clock that keeps its full rate."""
-    parameters = Parameters(model, {"training_frames": 8})
-    sensor = Sensor(settling_frames=1)
-    config = system_config(parameters, VGA, clock_mhz=clock_mhz, cpu=True, sensor=sensor)
-    assert (config.camera_divider, replace(config, clock_mhz=clock_mhz - 1).camera_divider) == (
-        1,
-        2,
-    )
+@pytest.mark.parametrize("clock", ["default", "slowest"])
+@pytest.mark.parametrize("model", FORMATS)
+def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(model, clock):
+    """Every pass, with the sensor's real timing and the ULX3S's SDRAM, which is the slowest. The
+    slowest clock is the least at which the camera keeps its full rate."""
+    parameters, chip = Parameters(model, {"training_frames": 8}), load_board("ulx3s").chip
+    config = system_config(parameters, VGA, chip, cpu=True, sensor=Sensor(settling_frames=1))
+    assert (config.clock_mhz, config.camera_divider) == (FPGA_CLOCK_MHZ, 1)
+    if clock == "slowest":
+        slower = (replace(config, clock_mhz=mhz) for mhz in range(50, 100))
+        config = next(each for each in slower if each.camera_divider == 1)
+    print(config.clock_mhz)  # For docs/system.md.
     live = Live(config)
     live.play(7)
     live.scene = islice(live.scene, 8, None)
     live.play(2)
     assert live.result.blobs
-    assert_alike(screen(live.board, clock_mhz), expected_screen(live.picture, live.result))
+    assert_alike(screen(live.board, config.clock_mhz), expected_screen(live.picture, live.result))
     assert "lost" not in live.board.leds
