@@ -24,8 +24,8 @@ def test_the_ulx3s_gets_a_bitstream_that_meets_timing(tmp_path):
     assert all(clock["fmax_mhz"] >= clock["target_mhz"] for clock in summary["clocks"])
     # nextpnr works these out from the PLL's settings, so it is a second opinion on them.
     log = (tmp_path / "output_files/top.log").read_text()
-    for net, mhz in (("core", 100), ("video", 25), ("dvi", 125), ("cpu", 50)):
-        assert re.search(rf"Derived frequency constraint of {mhz}.0 MHz for net \S*{net}", log)
+    for net, mhz in (("sdram", 100), ("video", 25), ("dvi", 125), ("cpu", 50)):
+        assert re.search(rf"Derived frequency constraint of {mhz}.0 MHz for net \S*{net}_cl", log)
     assert "Warning" not in log
 
 
