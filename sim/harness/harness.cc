@@ -84,7 +84,8 @@ EXPORT PinPeer *serial_attach(Bench *bench, const char *name, double bit_clocks)
     return guarded(bench, [&] { return bench->attach<SerialPort>(name, bit_clocks); });
 }
 EXPORT PinPeer *sccb_attach(Bench *bench, const char *name, double period) {
-    return guarded(bench, [&] { return bench->attach<SccbDevice>(name, period); });
+    // Not on the camera's own clock, which runs only once the camera has been set up.
+    return guarded(bench, [&] { return bench->attach_to<SccbDevice>(bench->main, name, period); });
 }
 EXPORT void sccb_answer(PinPeer *device, uint8_t address, uint8_t value) {
     static_cast<SccbDevice *>(device)->registers[address] = value;
