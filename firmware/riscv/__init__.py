@@ -13,7 +13,8 @@ from ..sources import Sources
 _PREFIXES = ("riscv64-unknown-elf-", "riscv-none-elf-", "riscv64-elf-", "riscv32-unknown-elf-")
 _OWN_FILES = ("start.c", "terminal_serial.c", "link.ld")
 _OPTIONS = (
-    *("-march=rv32imc", "-mabi=ilp32", "-Os", "-flto", "-fstack-usage"),
+    # With -Os a crowd takes half as long again, and more than a frame's time.
+    *("-march=rv32imc", "-mabi=ilp32", "-O2", "-flto", "-fstack-usage"),
     # No C library is needed, and Debian's compiler has none.
     *("-ffreestanding", "-nostdlib", "-fno-tree-loop-distribute-patterns"),
     *(
