@@ -1,6 +1,6 @@
 """The test pattern that a bare board runs, and what the core should make of it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -42,21 +42,32 @@ def frame(size: Size, index: int, step: int) -> Image:
     return np.dstack([pixels, chroma])
 
 
+def frames(size: Size, steps: int, is_trained: Callable[[], int]) -> Iterator[Image]:
+    """From the start of training to the end of that many steps. Process each before the next."""
+    index = step = 0
+    while step < steps:
+        yield frame(size, index, step)
+        index, step = index + 1, step + is_trained()
+
+
 def results(
     parameters: Parameters, size: Size, steps: int, *, blobs: bool = False
 ) -> Iterator[Result]:
-    """Of each frame, from the start of training to the end of that many steps."""
+    """Of each of those frames."""
     core = Core(parameters, size)
     core.zones = draw_site(parameters.for_size(size), size).zone_map  # As a build has at reset.
-    index = step = 0
-    while step < steps:
-        yield core.process(frame(size, index, step), blobs=blobs)
-        index, step = index + 1, step + core.state["trained"]
+    for each in frames(size, steps, lambda: core.state["trained"]):
+        yield core.process(each, blobs=blobs)
 
 
 def signature(parameters: Parameters, size: Size) -> int:
-    """The checked frames' CRCs, folded into one word by rotating left and adding without carry."""
+    """Of the checked frames, if there is no CPU."""
+    return fold(result.classes for result in results(parameters, size, pattern.CHECKED_STEPS))
+
+
+def fold(classes: Iterable[Image]) -> int:
+    """The frames' CRCs in one word, by rotating left and adding without carry."""
     folded = 0
-    for result in results(parameters, size, pattern.CHECKED_STEPS):
-        folded = (folded << 1 | folded >> 31) & 0xFFFFFFFF ^ crc(result.classes, 1)
+    for each in classes:
+        folded = (folded << 1 | folded >> 31) & 0xFFFFFFFF ^ crc(each, 1)
     return folded

@@ -19,7 +19,6 @@ from ..boards.sdram_timing import phase_window
 from ..export.files import Files, write_files
 from ..firmware.riscv import compile_program
 from ..firmware.sources import Sources, sources
-from ..golden import pattern
 from ..hdl.config import VGA, CoreConfig
 from ..hdl.system import SystemConfig
 from ..sim.verilator import require_verilator
@@ -33,6 +32,7 @@ from ..spec.site import draw_site
 from . import simulate
 from .hardware import FPGA_CLOCK_MHZ
 from .overrides import overruled
+from .self_check import signature
 from .support.result_folder import result_folder
 
 _FTDI_CLOCK, _BAUD_TOLERANCE = 3e6, 0.03
@@ -99,7 +99,7 @@ def build_system(
     _check_products_are_ours(folder)
     core = design.system.core
     scenario = simulation and simulate.scenario_for(design, simulation.clip, simulation.frames)
-    project = flow.project(pattern.signature(core.parameters, core.size))
+    project = flow.project(signature(design.system))
 
     warnings = [
         *overruled(core.parameters, choices.overrides),

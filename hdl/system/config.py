@@ -34,7 +34,7 @@ class Sensor:
 class SystemConfig:
     core: CoreConfig  # One lane, and the chip's width. Its pixels and its window are set here.
     chip: Chip
-    signature: int  # For the self-check: `golden.pattern.signature(core.parameters, core.size)`.
+    signature: int  # For the self-check: see `host.self_check`.
     clock_mhz: float = 100.0
     video_mhz: float = 25.0  # Within 2% of VGA's 25.175.
     vga: bool = True

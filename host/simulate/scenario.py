@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import count
 
 from ...boards.design import Design
 from ...golden import pattern
@@ -101,10 +100,11 @@ def _pattern(
     """Up to the self-check's verdict, or the first event if that is soon, and never so far that
     the pattern starts again. `golden` takes each frame before the next is asked for."""
     awaits_alarm = system.cpu and unattended_frames(system.core.parameters) <= _LONGEST_WAIT
-    step = 0
-    for index in count():
-        has_shown_all = step >= CHECKED_STEPS and (scenario.events or not awaits_alarm)
-        if (index == frames if frames else has_shown_all) or step == system.pattern_steps:
+    least = frames or frames_of_training(system.core.parameters) + CHECKED_STEPS
+    every = pattern.frames(
+        system.core.size, system.pattern_steps, lambda: golden.state()["trained"]
+    )
+    for number, picture in enumerate(every, 1):
+        yield picture
+        if number >= least and (frames or scenario.events or not awaits_alarm):
             return
-        yield pattern.frame(system.core.size, index, step)
-        step += golden.state()["trained"]
