@@ -99,8 +99,9 @@ class SimulatedBoard:
 
     def settle_camera(self) -> None:
         """Until the design has set the camera up and locked it, and will take the next frame."""
+        deadline = self.seconds + _LONGEST_SET_UP
         while not self._camera.locked:
-            if self.seconds > _LONGEST_SET_UP:
+            if self.seconds > deadline:
                 raise SimulationError("the camera has not been set up and locked", self.cycle)
             self._send(self._camera.empty_frame())
         self._send(self._camera.last_empty_frames())
