@@ -94,7 +94,7 @@ static void make_word(struct migration *self, const struct row *row, uint16_t *h
         self->blind += levels[0] <= spread && levels[0] + spread >= 255;
         return;
     }
-    put(halves, BGSEG_SHARED_DEVIATION_OFST, spread >> BGSEG_VERSION_1_DEVIATION_SHIFT);
+    put(halves, BGSEG_SHARED_DEVIATION_OFST, spread * BGSEG_VERSION_1_DEVIATION_EIGHTHS / 8);
     put(halves, BGSEG_SHARED_CHROMA_DEVIATION_OFST, BGSEG_VERSION_1_CHROMA_DEVIATION);
     if (row->masked) {
         put(halves, BGSEG_SHARED_STREAK_OFST, row->streak);

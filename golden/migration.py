@@ -14,7 +14,7 @@ from ..spec.fields import pack, unpack
 from ..spec.frames import Size
 from ..spec.memory import Words
 from ..spec.paper import ACCUMULATOR, THRESHOLDS
-from ..spec.version_1 import ADAPTIVE_WORD, CHROMA_DEVIATION, DEVIATION_SHIFT
+from ..spec.version_1 import ADAPTIVE_WORD, CHROMA_DEVIATION, DEVIATION_EIGHTHS
 from .adaptive.planes import Cells, Planes
 from .core import Snapshot
 from .paper import is_blind
@@ -52,7 +52,7 @@ def _adaptive(words: Words, cells: Cells, n: int) -> Words:
         name: _reduce(np.maximum.reduceat, old[name], 1, span) * cells.any(masked)
         for name in ("streak", "age", "doubt")
     }
-    deviation = _mean(old["deviation"], 1, span) >> DEVIATION_SHIFT
+    deviation = _mean(old["deviation"], 1, span) * DEVIATION_EIGHTHS >> 3
     unknown = np.zeros((2, *deviation.shape), np.int16)
     mean = _mean(unpack(ADAPTIVE_WORD, words)["mean"], n, n)
     noise = np.full_like(deviation, CHROMA_DEVIATION)

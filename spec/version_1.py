@@ -8,8 +8,9 @@ from .fields import Fields
 ADAPTIVE_WORD: Fields = {"mean": 10, "deviation": 7, "streak": 3, "age": 6, "doubt": 5}
 """Each has the meaning that it has in `spec.adaptive`, but belongs to one pixel."""
 
-DEVIATION_SHIFT = 1
-"""Its distances forgave no neighbour's level, so its deviations are about twice today's."""
+DEVIATION_EIGHTHS = 5
+"""What is kept of its deviations, whose distances forgave no neighbour's level. With less,
+rippling water becomes foreground."""
 
 CHROMA_DEVIATION = 15
 """It knew nothing of colour's noise. The greatest is assumed until the true one is learnt."""

@@ -42,7 +42,7 @@ def test_each_adaptive_word_is_made_from_its_blocks(cell, binning):
         ]
         block = {name: part[-1, xs.start * n : xs.stop * n] for name, part in rows.items()}
         shared = dict.fromkeys(SHARED, 0) | {"chroma_deviation": 15}
-        shared["deviation"] = mean(block["deviation"]) // 2
+        shared["deviation"] = mean(block["deviation"]) * 5 // 8
         if any(pixel["masked"] for pixel in own):
             shared |= {name: int(block[name].max()) for name in ("streak", "age", "doubt")}
         expected = pack(SHARED, shared) + sum(
