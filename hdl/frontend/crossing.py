@@ -36,6 +36,15 @@ def pulses(m: Module, name: str, pulse: Any, source: str, sink: str) -> Any:
     return seen != before
 
 
+class _LutFifo(AsyncFIFO):
+    """Asks for LUT RAM: a block's output comes too late for the logic behind it."""
+
+    def elaborate(self, platform: Any) -> Module:
+        m: Any = super().elaborate(platform)
+        m.submodules.storage.attrs["ram_style"] = "distributed"
+        return m
+
+
 class StreamCrossing(Component):
     """Takes packets from domain `source` to domain `sink`, at the slower clock's full rate.
 
@@ -52,14 +61,15 @@ class StreamCrossing(Component):
         for name, domain in (("write", source), ("read", sink)):
             m.domains += ClockDomain(name, reset_less=True, local=True)
             m.d.comb += ClockSignal(name).eq(ClockSignal(domain))
-        m.submodules.fifo = fifo = AsyncFIFO(width=self._beat.size, depth=DEPTH)
+        m.submodules.fifo = fifo = _LutFifo(width=self._beat.size, depth=DEPTH)
         m.submodules.entry = entry = DomainRenamer(source)(SkidBuffer(self._beat))
         m.submodules.exit = exit_ = DomainRenamer(sink)(SkidBuffer(self._beat))
         wiring.connect(m, wiring.flipped(self.i), entry.i)
         wiring.connect(m, exit_.o, wiring.flipped(self.o))
 
         # A handshake of four phases empties the FIFO, however short the reset is.
-        flush, closed = Signal(reset_less=True), Signal(reset_less=True)
+        flush = Signal(reset_less=True)
+        closed = Signal(reset_less=True)
         draining = level(m, "flush", flush, sink)
         answered = level(m, "draining", draining, source)
         with m.If(ResetSignal(source)):
@@ -73,7 +83,8 @@ class StreamCrossing(Component):
             entry.o.ready.eq(fifo.w_rdy & ~closed),
         ]
 
-        running, aligned = Signal(), Signal(init=not self._resync)
+        running = Signal()
+        aligned = Signal(init=not self._resync)
         beat: Any = self._beat(fifo.r_data)
         offered = fifo.r_rdy & running & ~draining
         m.d[sink] += running.eq(1)
@@ -102,11 +113,15 @@ class RegisterCrossing(Component):
         m, near, far = Module(), self.i, self.o
         request = data.StructLayout({"write": 1, "address": len(near.address), "writedata": 32})
         # Each word holds still from before its toggle flips until after the other one has.
-        held_request, held_reply = Signal(request, reset_less=True), Signal(32, reset_less=True)
-        asked, served = Signal(reset_less=True), Signal(reset_less=True)
+        held_request = Signal(request, reset_less=True)
+        held_reply = Signal(32, reset_less=True)
+        asked = Signal(reset_less=True)
+        served = Signal(reset_less=True)
         outstanding = asked != level(m, "served", served, self._domain)
 
-        waiting, done, reply = Signal(), Signal(), Signal(32, reset_less=True)
+        waiting = Signal()
+        done = Signal()
+        reply = Signal(32, reset_less=True)
         free = ~outstanding & ~waiting & ~done & ~ResetSignal(self._domain)
         m.d[self._domain] += [done.eq(waiting & ~outstanding), reply.eq(held_reply)]
         m.d.comb += [near.waitrequest.eq(~done), near.readdata.eq(reply)]
@@ -117,7 +132,8 @@ class RegisterCrossing(Component):
         with m.Elif(~outstanding):
             m.d[self._domain] += waiting.eq(0)
 
-        active, access = Signal(), Signal(request, reset_less=True)
+        active = Signal()
+        access = Signal(request, reset_less=True)
         due = served != level(m, "asked", asked, "sync")
         m.d.sync += [access.eq(held_request), active.eq(due)]
         m.d.comb += [

@@ -48,7 +48,8 @@ class InputFifo(Component):
 
     def _guard(self, m: Module, fifo: Any) -> None:
         protocol, beat = self._ports.protocol, self.i.payload
-        passing, recovering = Signal(init=1), Signal()
+        passing = Signal(init=1)  # The packet under way is being stored.
+        recovering = Signal()  # The last frame was cut or dropped.
         starts = beat.startofpacket
         is_frame = is_video(beat) if protocol.typed else 1
         admitted = fifo.room & ~(is_frame & recovering & ~self.idle)

@@ -72,9 +72,12 @@ class Converter(Component):
 
     def _pair_in_time(self, m: Module, p: Pipeline) -> list[tuple[Any, ...]]:
         """Likewise for one lane, where a pixel at an even x waits for the next."""
-        pixel, tag = Signal(16, reset_less=True), Signal(layouts.TAG, reset_less=True)
-        chroma, before = pixel[8:], Signal(8, reset_less=True)
-        waiting, odd = Signal(), Signal(init=1)
+        pixel = Signal(16, reset_less=True)
+        tag = Signal(layouts.TAG, reset_less=True)
+        before = Signal(8, reset_less=True)  # The chroma of the pixel before.
+        waiting = Signal()
+        odd = Signal(init=1)
+        chroma = pixel[8:]
         goes = waiting & (odd | tag.line_end | p.valid)
         m.d.sync += waiting.eq(p.valid | (waiting & ~goes))
         with m.If(p.valid):

@@ -8,8 +8,10 @@ from bgseg.hdl import CoreConfig
 from bgseg.hdl.frontend.top import FrontEnd
 from bgseg.hdl.lib.verilog import to_verilog
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
+from bgseg.spec.colours import Colours
 from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
+from bgseg.spec.pixels import YCBCR422
 from bgseg.spec.ports import Ports
 from support.exports import passes
 
@@ -41,10 +43,22 @@ def test_nothing_starts_as_x(standard, tmp_path):
     assert passes("vvp", "a.out", cwd=tmp_path).strip() == "2"
 
 
-@pytest.mark.parametrize("model", FORMATS)
-def test_registers_have_names_and_no_wire_is_dead(model):
+def on_an_sdram(model):
     config = CoreConfig(Parameters(model), max_width=640, lanes=2)
-    text = to_verilog(FrontEnd(config, Ports(), sdram=(DEFAULT_CHIP, 100)), "it")
+    return FrontEnd(config, Ports(), sdram=(DEFAULT_CHIP, 100))
+
+
+def on_axi(model):
+    video = {"pixels": YCBCR422, "colours": Colours("limited", "bt709"), "overlay": True}
+    config = CoreConfig(Parameters(model), max_width=640, labeller=False, **video)
+    return FrontEnd(config, Ports("axis", "axi", "axi", separate_clocks=True, live=True))
+
+
+@pytest.mark.parametrize(
+    ("design", "model"), [*((on_an_sdram, model) for model in FORMATS), (on_axi, "paper")]
+)
+def test_registers_have_names_and_no_wire_is_dead(design, model):
+    text = to_verilog(design(model), "it")
     assert "assert" not in text
 
     unnamed, dead = [], []
