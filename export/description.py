@@ -44,10 +44,11 @@ def describe(export: Export) -> dict[str, Any]:
         "labeller": config.labeller,
         **config.size._asdict(),
         "max_width": config.max_width,
-        "max_fps": export.capacity.max_fps(),
+        "max_fps": export.capacity.max_fps,
+        "lag_lines": config.lag_lines,
         "memory_base": window.base if window else None,
         "memory_bytes": config.memory_bytes,
-        "parameters": dict(config.parameters),
+        "parameters": config.parameters.effective(),
     }
 
 

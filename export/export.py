@@ -12,7 +12,7 @@ from ..spec.ports import Ports
 from ..spec.registers import PAGE_BYTES
 from .names import check_name
 
-_BESIDE_A_CPU = 0.95  # The core's share of our shared controller, if the CPU reads without pause.
+_CPU_SHARE = 0.05  # Of our shared controller's clocks, if the CPU reads without pause.
 
 
 @dataclass(frozen=True)
@@ -66,8 +66,9 @@ class Export:
     @property
     def capacity(self) -> Capacity:
         if not self.uses_our_controller:
-            return Capacity(self.core, self.clock_mhz)
-        return Capacity(self.core, self.clock_mhz, self.chip, _BESIDE_A_CPU if self.window else 1)
+            return Capacity(self.core, self.clock_mhz, duplex=self.ports.memory == "axi")
+        cpu_mhz = _CPU_SHARE * self.clock_mhz if self.window else 0
+        return Capacity(self.core, self.clock_mhz, self.chip, others_mhz=cpu_mhz)
 
     def design(self) -> FrontEnd:
         if self.window:

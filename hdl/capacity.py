@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from ..spec.binning import grid_size
 from ..spec.blanking import with_blanking
-from ..spec.frames import Size
-from ..spec.parameters.cleanup import QUORUMS
 from ..spec.ports import FIFO_LINES
 from .config import CoreConfig
 from .dma.gearbox import ENTRIES
@@ -16,6 +14,7 @@ from .sdram.chips import Chip, clocks_at_least
 _START = 100  # From a frame's first pixel until the model's first words are there.
 _FINISH = 300  # From its last result to the commit, but for the memory's last bursts.
 _UPSCALER_PAUSE = 4  # On each line.
+_LABELLER_PAUSE = 8  # On each line, with several lanes. A mask full of noise takes longer.
 _BUS_TURN = 3.5  # For each burst.
 _REFRESH_EXTRA = 5  # Beside the chip's own times.
 
@@ -30,15 +29,17 @@ class Capacity:
     config: CoreConfig
     clock_mhz: float
     chip: Chip | None = None
-    share: float = 1.0  # Of the memory's time, if it has other hosts.
+    duplex: bool = False  # The user's memory reads and writes at once, as on AXI.
+    # What other hosts of the memory take, in millions of its clocks a second, and for each line.
+    others_mhz: float = 0.0
+    others_per_line: float = 0.0
 
-    def max_fps(self, total: Size | None = None) -> float:
-        """In every pass, behind a FIFO of `FIFO_LINES`. `total` is the frame with its blanking."""
+    @property
+    def max_fps(self) -> float:
+        """With standard blanking, in every pass, behind a FIFO of `FIFO_LINES`."""
         config, size = self.config, self.config.size
-        total = total or with_blanking(size)
-        line = self._line_clocks()
-        lag = config.lag_lines(len(QUORUMS[config.resets["cleanup"]]))
-        tail = lag * line + _FINISH + 2 * self._memory_clocks(config.burst_bytes * 8)
+        total, line = with_blanking(size), self._line_clocks()
+        tail = config.lag_lines * line + _FINISH + 2 * self._memory_clocks(config.burst_bytes * 8)
         active = size.height - 1 + size.width / total.width  # Until the last pixel, in lines.
         period = max(  # Of the source's lines. It must be long enough that:
             # the core has time for each frame,
@@ -56,21 +57,31 @@ class Capacity:
         beats, layout = config.beats_per_line(config.size.width), config.format.training
         line_bits = 8 * layout.line_bytes(grid_size(config.size, n).width, config.lanes)
         moved = self._memory_clocks(2 * line_bits)  # Each word is read and written.
+        others = self.others_per_line / self._usable
         if n == 1:
-            return max(beats, moved)
+            labelling = _LABELLER_PAUSE * (config.labeller and config.lanes > 1)
+            return max(beats + labelling, moved + others)
         # The model runs only during the last of n lines. The DMA's FIFOs carry part of its traffic
         # over to the others.
         entry_bits = max(config.memory_width, config.beat_bits)
         carried = self._memory_clocks(1.5 * ENTRIES * entry_bits - config.burst_bytes * 8)
-        row = max((n - 1) * beats + moved - carried, moved, n * (beats + _UPSCALER_PAUSE))
-        return row / n
+        in_turn = (n - 1) * beats + moved + others - carried
+        return max(in_turn, moved + n * others, n * (beats + _UPSCALER_PAUSE)) / n
 
     def _memory_clocks(self, bits: float) -> float:
+        """For so many bits, of which half are read and half written."""
         chip, width = self.chip, self.config.memory_width
         if not chip:
-            return bits / width / (OTHER_MEMORY * self.share)
-        width, t = min(width, chip.data_width), chip.timings
-        refresh = sum(clocks_at_least(ns, self.clock_mhz) for ns in (t.tRP, t.tRFC, t.tRCD))
-        between = t.tREF / chip.refreshes * self.clock_mhz / 1000
-        usable = (1 - (refresh + _REFRESH_EXTRA) / between) * self.share
-        return bits * (1 / width + _BUS_TURN / (self.config.burst_bytes * 8)) / usable
+            return bits / width / (1 + self.duplex) / self._usable
+        turns = bits / (8 * self.config.burst_bytes)
+        return (bits / min(width, chip.data_width) + turns * _BUS_TURN) / self._usable
+
+    @property
+    def _usable(self) -> float:
+        """The share of the memory's clocks that refresh and other hosts leave."""
+        chip, mhz, left = self.chip, self.clock_mhz, OTHER_MEMORY
+        if chip:
+            t = chip.timings
+            refresh = sum(clocks_at_least(ns, mhz) for ns in (t.tRP, t.tRFC, t.tRCD))
+            left = 1 - (refresh + _REFRESH_EXTRA) / (t.tREF / chip.refreshes * mhz / 1000)
+        return left - self.others_mhz / mhz

@@ -66,7 +66,10 @@ class CoreConfig:
         if self.parameters["cleanup"] != "off" and not self.cleanup:
             raise InputError("cleanup is set, but the filter is left out; drop one of the two")
         if self.pixels == GREY and self.colours.matrix != NATIVE.matrix:
-            raise InputError(f"grey pixels have no chroma to convert from {self.colours.matrix}")
+            raise InputError(
+                f"grey pixels have no chroma to convert from {self.colours.matrix}; "
+                "drop --matrix, or add --pixels ycbcr422"
+            )
         self.check_fits(self.size)
 
     @property
@@ -99,8 +102,13 @@ class CoreConfig:
         """On a front end's output, where classes are greys."""
         return self.pixels if self.overlay else GREY
 
-    def lag_lines(self, rounds: int) -> int:
-        """The input's whole lines by which results follow pixels, with so many rounds of clean-up.
+    @property
+    def lag_lines(self) -> int:
+        """The input's whole lines by which results follow pixels, at reset."""
+        return self._lag_lines(len(QUORUMS[self.resets["cleanup"]]))
+
+    def _lag_lines(self, rounds: int) -> int:
+        """With so many rounds of clean-up.
 
         The upscaler waits for a whole line of the grid, whose end comes as the next one begins.
         """
@@ -110,7 +118,7 @@ class CoreConfig:
     @property
     def overlay_beats(self) -> int:
         """The most that are on their way through the core, which the overlay must hold."""
-        lines = self.lag_lines(max(map(len, QUORUMS.values())) * self.cleanup)
+        lines = self._lag_lines(max(map(len, QUORUMS.values())) * self.cleanup)
         along = self.binning**2 * self.beats_per_line(_LAG_COLUMNS) + _LAG_CLOCKS
         return lines * self.beats_per_line(self.max_width) + along
 

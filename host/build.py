@@ -30,12 +30,14 @@ from ..spec.pixels import YCBCR422
 from ..spec.serial import DEFAULT_BAUD
 from ..spec.site import draw_site
 from . import simulate
+from .frame_rate import checked_max_fps
 from .hardware import FPGA_CLOCK_MHZ
 from .overrides import overruled
 from .self_check import signature
 from .support.result_folder import result_folder
 
 _FTDI_CLOCK, _BAUD_TOLERANCE = 3e6, 0.03
+_FPS_TOLERANCE = 1.1
 PATTERNS = (
     *("top.v", "top.lpf", "top.qpf", "top.qsf", "top.sdc", "computer.tcl", "ip/bgseg/*.tcl"),
     *(f"ip/bgseg/{folder}/*" for folder in ("hdl", "inc", "HAL/inc", "HAL/src", "app")),
@@ -144,7 +146,8 @@ def build_system(
         "board": board.name,
         "device": board.device,
         "model": core.parameters.model,
-        "parameters": dict(core.parameters),
+        "parameters": core.parameters.effective(),
+        "max_fps": design.system.capacity.max_fps,
         "width": core.size.width,
         "height": core.size.height,
         "hardware": _hardware(design, choices.cpu),
@@ -201,6 +204,7 @@ def design_for(board: Board, choices: Choices) -> Design:
         cpu=choices.cpu is not None,
         baud=_baud(board, choices.baud),
     )
+    checked_max_fps(system.capacity, choices.overrides, on_board=True)
     # The alarms count frames, so they must know how fast those come.
     overrides = {"fps": round(system.frame_rate, 2), **choices.overrides}
     core = replace(core, parameters=Parameters(choices.model, overrides))
@@ -297,6 +301,9 @@ def _warnings(design: Design) -> Iterator[str]:
         )
     elif not earliest <= phase <= latest:
         yield f"the SDRAM's phase is {phase} ps, and we expect only {earliest} to {latest} to work"
+    fps, rate = design.system.core.parameters["fps"], design.system.frame_rate
+    if fps > _FPS_TOLERANCE * rate:
+        yield f"fps is {fps:g}, but this system's own sources give {rate:.4g} frames/s; drop fps"
     if baud and not _ftdi_can_make(baud):
         yield f"an FTDI FT232R or FT231X cannot make {baud} baud; check that your adapter can"
     if design.program and not baud:

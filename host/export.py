@@ -136,7 +136,7 @@ def _pin_timing(export: Export) -> PinTiming | None:
 
 
 def _warnings(export: Export, timing: PinTiming | None) -> Iterator[str]:
-    if export.core.parameters["fps"] > export.capacity.max_fps():
+    if export.core.parameters["fps"] > export.capacity.max_fps:
         yield f"fps is at its default, but {shortfall(export.capacity)}"
     if export.uses_our_controller and timing and timing.too_slow:
         yield (
@@ -150,6 +150,8 @@ def _with_chip(hardware: Hardware, name: str | None) -> tuple[Hardware, Chip]:
     """A chip that is named sets the memory's width, unless that is given too."""
     if name is None:
         return hardware, hardware.chip or DEFAULT_CHIP
+    if hardware.memory == "axi":
+        raise InputError("our SDRAM controller has no AXI port; drop --chip, or --memory axi")
     if name not in CHIPS:
         raise InputError(f"there is no chip {name!r}; choose one of {', '.join(CHIPS)}")
     chip = CHIPS[name]

@@ -24,7 +24,7 @@ def checked_max_fps(
     capacity: Capacity, overrides: Mapping[str, object], *, on_board: bool = False
 ) -> float:
     """`overrides` are the parameters that the user gave. A board's lanes and memory are fixed."""
-    most, fps = capacity.max_fps(), capacity.config.parameters["fps"]
+    most, fps = capacity.max_fps, capacity.config.parameters["fps"]
     if "fps" in overrides and fps > most:
         raise InputError(shortfall(capacity, on_board=on_board))
     return most
@@ -36,7 +36,7 @@ def shortfall(capacity: Capacity, *, on_board: bool = False) -> str:
     fps = config.parameters["fps"]
     cures = _cures(_with(capacity, memory_bytes=MAX_WINDOW), fps, on_board)
     return (
-        f"this hardware keeps up with {capacity.max_fps():g} frames/s of {config.size} (max_fps), "
+        f"this hardware keeps up with {capacity.max_fps:g} frames/s of {config.size} (max_fps), "
         f"not {fps:g}; use {', or '.join(cures) or 'a smaller --size'}, or a lower fps"
     )
 
@@ -57,7 +57,7 @@ def _least(capacity: Capacity, fps: float, options: tuple[Changes, ...]) -> str 
             changed = capacity
             for _, change in steps:
                 changed = change(changed)
-            if changed.max_fps() >= fps:
+            if changed.max_fps >= fps:
                 return " ".join(words for words, _ in steps)
     return None
 
@@ -82,7 +82,7 @@ def _options(capacity: Capacity, on_board: bool) -> Iterator[Changes]:
     own = "--memory axi --memory-base ADDRESS " * bool(chip)
     for bits in MEMORY_WIDTHS:
         memories[f"{own}--memory-width {bits}"] = lambda c, bits=bits: Capacity(
-            _with(c, memory_width=bits).config, c.clock_mhz
+            replace(c.config, memory_width=bits), c.clock_mhz, duplex=c.duplex or bool(c.chip)
         )
     yield memories
 

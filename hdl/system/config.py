@@ -9,6 +9,7 @@ from ...spec.parameters.objects import unattended_frames
 from ...spec.pattern import CHECKED_STEPS, crossing_steps
 from ...spec.pixels import GREY, YCBCR422
 from ...spec.serial import DEFAULT_BAUD
+from ..capacity import Capacity
 from ..config import MIN_WINDOW, CoreConfig
 from ..sdram.chips import Chip
 from .display.store_layout import StoreLayout
@@ -115,6 +116,17 @@ class SystemConfig:
             clocks += row / core.size.width
             usable -= row * self.video_mhz / (TOTAL.width << self.store.view.zoom)
         return usable * 1e6 / max(clocks, 1)
+
+    @property
+    def capacity(self) -> Capacity:
+        """The core's, beside the frame store, which writes each row that it keeps in two parts."""
+        alone = Capacity(self.core, self.clock_mhz, self.chip)
+        if not self.screen:
+            return alone
+        view, words = self.store.view, self.store.row_words
+        reads = (words + _BURST_CLOCKS) * self.video_mhz / (TOTAL.width << view.zoom)
+        writes = (words + 2 * _BURST_CLOCKS) / (1 << view.shrink)
+        return replace(alone, others_mhz=reads, others_per_line=writes)
 
     @property
     def camera_divider(self) -> int:

@@ -104,6 +104,7 @@ def _summary_lines(summary: Mapping[str, Any]) -> Iterator[str]:
     model = model_name(summary["model"], summary["parameters"])
     yield "{board} ({device}): {0}, {width}x{height}".format(model, **summary)
     yield f"  hardware: {describe(summary['hardware'])}"
+    yield f"  max_fps: {summary['max_fps']:g}"
     for clock in summary["clocks"]:
         reached = f"reaches {clock['fmax_mhz']:.1f}" if clock["fmax_mhz"] else "not timed"
         yield f"  {clock['name']} clock: {clock['target_mhz']:.5g} MHz, {reached}"

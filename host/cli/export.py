@@ -102,7 +102,9 @@ def _lines(summary: Mapping[str, Any], folder: Path, *, reserved: bool) -> Itera
             model, folder=folder, **summary
         )
     )
-    yield "  in: {pixels}, {range} range, {matrix}; out: {out}".format_map(summary)
+    yield "  in: {pixels}, {range} range, {matrix}; out: {out}, {lag_lines} lines later".format_map(
+        summary
+    )
     yield f"  hardware: {describe(summary['hardware'])}"
     yield f"  max_fps: {summary['max_fps']:g}, from a live source behind {FIFO_LINES} lines of FIFO"
     if summary["memory_base"] is not None:

@@ -13,6 +13,7 @@ from bgseg.boards.board import CATALOG
 from bgseg.boards.lattice import ecp5, netlist
 from bgseg.boards.top import Top
 from bgseg.golden import pattern
+from bgseg.host import Segmenter
 from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
 from support import quartus
@@ -91,6 +92,15 @@ def test_options_reach_the_design(out, designs):
         Parameters("paper", {"training_frames": 8}), Size(32, 16)
     )
     assert summary["warnings"] == []
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_parameters_reported_make_a_segmenter_like_the_hardware(out, designs):
+    options = "--model", "adaptive", "--size", "64x32", "--set", "binning=2", "--set", "cell=8"
+    summary = succeeds(*command(out, *options, "--set", "ignore_zones=0,0,9,9"))
+    theirs = Segmenter(summary["model"], **summary["parameters"]).parameters
+    assert theirs.effective() == designs[0].system.core.parameters.effective()
+    assert summary["max_fps"] == designs[0].system.capacity.max_fps
 
 
 def test_a_cpu_displaces_the_cleanup_filter_unless_that_is_on(out):

@@ -1,5 +1,12 @@
+import numpy as np
 import pytest
 
+from bgseg.host import Segmenter
+from bgseg.host.driver import Driver
+from bgseg.host.export import read_export
+from bgseg.host.hardware import Hardware
+from bgseg.host.links.simulated import SimulatedLink
+from support.clips import story
 from support.commands import bgseg, refused, succeeds
 from support.exports import DEFAULT, PLAIN, VIP, exported
 
@@ -80,6 +87,9 @@ def test_a_name_that_some_tool_would_misread_is_refused(tmp_path, name):
         ("--chip IS42S16160G-7 --memory-width 32", "16 bits wide"),
         ("--clock-mhz 200", "cannot run at 200"),
         ("--video hdmi", "vip"),
+        ("--matrix bt709", "--pixels ycbcr422"),
+        ("--memory axi", "--memory-base"),
+        ("--memory axi --memory-base 0 --chip IS42S16160G-7", "drop --chip"),
         ("--set zones=0,0,640,479", "not inside the frame"),
         ("--memory-base 0x1000", "--memory avalon"),
         ("--memory avalon --memory-bytes 8M", "--memory-base"),
@@ -93,6 +103,23 @@ def test_a_name_that_some_tool_would_misread_is_refused(tmp_path, name):
 def test_bad_options_are_refused(tmp_path, options, says):
     assert says in refused("export", "-o", tmp_path / "ip", *options.split())
     assert not (tmp_path / "ip").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.filterwarnings("error")
+def test_the_parameters_reported_give_a_segmenter_the_classes_of_the_hardware(tmp_path):
+    values = "training_frames=8", "fps=60", "binning=2", "ignore_zones=[[0,0],[40,0],[0,30]]"
+    options = (word for value in values for word in ("--set", value))
+    summary = succeeds("export", "-o", tmp_path, "--size", "64x48", *options)
+    config = read_export(tmp_path).core
+    link = SimulatedLink("adaptive", Hardware(), **config.parameters.fixed)
+    with Driver(link, config.parameters, config.size) as core:
+        core.set_zones(config.zones)
+        segmenter = Segmenter(summary["model"], **summary["parameters"])
+        for frame in story(size=config.size):
+            classes = core.process(frame).classes
+            assert np.array_equal(segmenter.process(frame).classes, classes)
+    assert classes.any()
 
 
 @pytest.mark.slow
