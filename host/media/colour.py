@@ -1,5 +1,7 @@
 """Between RGB and the core's YCbCr 4:2:2, in the full range of BT.601."""
 
+from functools import reduce
+from operator import iadd, mul
 from typing import Any
 
 import numpy as np
@@ -41,49 +43,65 @@ def to_ycbcr422(pixels: Image, channels: str = "rgb") -> Image:
     order, rows = -1 if channels == "bgr" else 1, -(-_BAND_PIXELS // width)
     frame = np.empty((height, width // 2), "<u4")
     for top in range(0, height, rows):
-        left, right = (side[:3][::order] for side in _pairs(pixels[top : top + rows]))
-        even, odd = (g + (_weigh(_TO_LUMA, r - g, b - g) + 128 >> 8) for r, g, b in (left, right))
-        for total, other in zip(left, right, strict=True):  # `left` becomes the mean.
-            total += other
-            total += 1
-            total >>= 1
-        r, g, b = left
-        r -= g
-        b -= g
-        for word, weights in ((even, _TO_CB), (odd, _TO_CR)):
-            chroma = _weigh(weights, r, b).clip(*_CHROMA_LIMITS).view(np.uint16)
-            chroma += 256 * NEUTRAL + 128
-            chroma &= 0xFF00
-            word |= chroma.view(np.int16)
+        sides = _sides(pixels[top : top + rows])[:, :3][:, ::order]
+        even, odd = (_luma(*side) for side in sides)
+        mean, right = sides
+        mean += right
+        mean += 1
+        mean >>= 1
+        red, green, blue = mean
+        red -= green
+        blue -= green
+        even |= _chroma(_TO_CB, red, blue)
+        odd |= _chroma(_TO_CR, red, blue)
         band = frame[top : top + rows]
-        band[:] = odd.view(np.uint16)
+        band[:] = odd
         band <<= 16
-        band |= even.view(np.uint16)
+        band |= even
     return frame.view(np.uint8).reshape(height, width, 2)
 
 
-def _pairs(pixels: Image) -> tuple[list[Any], list[Any]]:
-    """Each channel of the even columns, and of the odd, as int16. Bytes are moved two at once."""
-    height, _, depth = pixels.shape
+def _sides(pixels: Image) -> Any:
+    """As int16, by side of the pair, channel, row and pair. Bytes are moved two at once."""
+    height, width, depth = pixels.shape
+    sides = np.empty((2, depth, height, width // 2), np.uint16)
     if pixels.strides[1] == 1:  # Each channel is a plane already.
-        words = np.moveaxis(pixels, 2, 0).view("<u2")
-        return list((words & 255).view(np.int16)), list((words >> 8).view(np.int16))
-    words = np.ascontiguousarray(pixels).reshape(height, -1, 2 * depth).view("<u2")
-    planes = np.moveaxis(words, 2, 0).copy()
-    samples = [half.view(np.int16) for plane in planes for half in (plane & 255, plane >> 8)]
-    return samples[:depth], samples[depth:]
+        low, high = sides
+        high[:] = pixels.transpose(2, 0, 1).view("<u2")
+    else:
+        low, high = sides.reshape(depth, 2, height, -1).swapaxes(0, 1)
+        words = np.ascontiguousarray(pixels).reshape(height, -1, 2 * depth).view("<u2")
+        high[:] = words.transpose(2, 0, 1)
+    for first, both in zip(low, high, strict=True):
+        np.bitwise_and(both, 255, out=first)
+        both >>= 8
+    return sides.view(np.int16)
 
 
-def _weigh(weights: tuple[int, int], red: Any, blue: Any) -> Any:
-    """In 256ths of a level, rounded down. It goes in two halves, so that 16 bits are enough."""
+def _luma(red: Any, green: Any, blue: Any) -> Any:
+    level = _weigh(_TO_LUMA, red - green, blue - green)
+    level += 128
+    level >>= 8
+    level += green
+    return level.view(np.uint16)
+
+
+def _chroma(weights: tuple[int, int], red: Any, blue: Any) -> Any:
+    """In the high byte."""
+    level = _weigh(weights, red, blue)
+    level = level.clip(*_CHROMA_LIMITS, out=level).view(np.uint16)
+    level += 256 * NEUTRAL + 128
+    level &= 0xFF00
+    return level
+
+
+def _weigh(weights: tuple[int, int], *differences: Any) -> Any:
+    """In 256ths of a level, rounded down. Each weight goes in two bytes, so that 16 bits do."""
     high = [weight + 128 >> 8 for weight in weights]
     low = [weight - 256 * part for weight, part in zip(weights, high, strict=True)]
-    total = low[0] * red
-    total += low[1] * blue
+    total = reduce(iadd, (n * each for n, each in zip(low, differences, strict=True) if n))
     total >>= 8
-    total += high[0] * red
-    total += high[1] * blue
-    return total
+    return reduce(iadd, map(mul, high, differences), total)
 
 
 def to_rgb(grey: Image, chroma: Chroma) -> Image:
