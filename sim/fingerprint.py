@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 _PLAIN = {types.NoneType, types.EllipsisType, bool, int, float, str, bytes}
 _CONSTANTS = {tuple, frozenset, types.CodeType}  # Python shares equal ones, or not, as it likes.
 _WRAPPERS = {classmethod, staticmethod, type(cache(len))}
-_READERS = {"open", "read_text", "read_bytes", "environ", "getenv"}
+_READERS = {"open", "read_text", "read_bytes", "environ", "getenv", "import_module"}
 _HEAP_TYPE = 1 << 9  # The flag of a class that was made at run time.
 # What Python and Amaranth note down for themselves. It differs from one run to the next.
 _BOOKKEEPING = {"__builtins__", "__loader__", "__spec__", "__slotnames__", "_abc_impl"}

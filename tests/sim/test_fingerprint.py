@@ -1,4 +1,5 @@
 import gc
+import importlib
 import os
 import subprocess
 import sys
@@ -84,7 +85,8 @@ def test_what_depends_on_more_than_memory_has_none():
         return json
 
     with Path(__file__).open() as file:
-        for thing in (file, imports, lambda: Path("a").read_text(), lambda: os.environ["A"]):
+        readers = lambda: Path("a").read_text(), lambda: os.environ["A"]
+        for thing in (file, imports, lambda: importlib.import_module("json"), *readers):
             assert fingerprint([thing]) is None
 
 
