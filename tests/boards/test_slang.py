@@ -9,7 +9,7 @@ import pytest
 from bgseg.boards.board import load_board
 from bgseg.boards.intel.top import IntelTop
 from bgseg.host.build import Choices, design_for
-from support.exports import DEFAULT, PLAIN, exported
+from support.exports import AXI, DEFAULT, PLAIN, exported
 
 
 def accepted(path):
@@ -32,6 +32,10 @@ def test_an_export(options):
     core, controller = exported(*options)[0].glob("hdl/*.v")
     check(core)
     check(controller)
+
+
+def test_an_export_on_axi():
+    check(exported(*AXI)[0] / "hdl/bgseg.v")
 
 
 @pytest.mark.parametrize(

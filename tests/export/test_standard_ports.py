@@ -11,6 +11,17 @@ AVALON = (*SMALL, "--memory", "avalon", *WINDOW, "--pixels", "ycbcr422")
 ONE_CLOCK = (*SMALL, "--bus", "axi", "--memory", "axi", *WINDOW)
 BUILDS = {
     "axi": AXI,
+    "adaptive": (
+        *AXI,
+        "--model",
+        "adaptive",
+        "--size",
+        "38x32",
+        "--set",
+        "binning=2",
+        "--lanes",
+        "2",
+    ),
     "vvp": (*ONE_CLOCK, "--video", "vvp", "--range", "limited", "--out", "overlay"),
     "vvp4": (*AVALON, "--video", "vvp", "--lanes", "4", "--matrix", "bt709", "--out", "overlay"),
     "vip": (*AVALON, "--separate-clocks", "--live"),
@@ -31,6 +42,7 @@ SLOW = [
     ("axi", "segments", (2, 3)),
     ("axi", "malformed_lines,memory_errors,partial_writes,full_rate", (1,)),
     ("axi", "resets", (1, 2)),
+    ("adaptive", "malformed_lines", (1,)),
     ("vvp", "segments,malformed_lines", (1,)),
     ("vvp4", "malformed_lines", (1,)),
     ("vip", "overflow", (1,)),
