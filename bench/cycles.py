@@ -10,12 +10,12 @@ from bgseg.host.links.simulated import SimulatedLink
 from bgseg.spec.beats import beats_per_line
 from bgseg.spec.frames import Image, Size
 from bgseg.spec.pixels import GREY
+from bgseg.spec.ports import FIFO_LINES
 
 from .configurations import Configuration
 from .live import VIDEOS, Video, backlog
 from .memo import remembered, verilog
 
-FIFO_LINES = 4
 TRAINING_FRAMES = 8  # More would only repeat the same pass.
 
 

@@ -13,14 +13,28 @@ from bgseg.hdl.frontend.avalon.shared_sdram import SharedSdram
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
 from bgseg.host.cli.output import table
 from bgseg.host.export import Choices, plan_export
-from bgseg.host.hardware import FPGA_CLOCK_MHZ
+from bgseg.host.hardware import FPGA_CLOCK_MHZ, Hardware
 from bgseg.spec.passes import Pass
 
-from .configurations import SMALL_ADAPTIVE, SMALL_PAPER, SPEED_TARGETS, Configuration
+from .configurations import FULL_HD, SMALL_ADAPTIVE, SMALL_PAPER, SPEED_TARGETS, Configuration
 from .cycles import largest_live, rates
 from .memo import netlist, routed, verilog
 
 SEEDS = (1, 2, 3)
+PIPELINE = Choices(
+    video="axis",
+    pixels="ycbcr422",
+    range="limited",
+    matrix="bt709",
+    out="overlay",
+    bus="axi",
+    separate_clocks=True,
+    live=True,
+    overrides={"fps": 60},
+    size=FULL_HD,
+    hardware=Hardware(memory="axi", clock_mhz=133),
+    memory_base=0x3000_0000,
+)
 
 
 @cache
@@ -95,11 +109,12 @@ def area() -> list[str]:
 
 
 def export() -> list[str]:
-    """The two components that `bgseg export` writes by default, with the first seed."""
+    """What `bgseg export` writes by default, and for docs/pipeline.md, with the first seed."""
     core = plan_export(Choices()).design()
     tops = {
         "The core, with its `vip` adapters and SDRAM controller": core,
         "The shared SDRAM controller": SharedSdram(DEFAULT_CHIP, FPGA_CLOCK_MHZ),
+        "[Colour 1080p60 on AXI](pipeline.md#1-export)": plan_export(PIPELINE).design(),
     }
     rows = [
         [name, str(found.area.lut4), str(found.area.flip_flops), f"{found.fmax_mhz:.1f}"]
@@ -107,4 +122,4 @@ def export() -> list[str]:
             tops, routed([(top, SEEDS[0]) for top in tops.values()]), strict=True
         )
     ]
-    return table(["As exported by default", "LUT4", "Flip-flops", "MHz"], rows)
+    return table(["As exported", "LUT4", "Flip-flops", "MHz"], rows)

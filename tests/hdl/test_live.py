@@ -11,8 +11,8 @@ from bgseg.host.links.simulated import SimulatedLink
 from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY, YCBCR422
+from bgseg.spec.ports import FIFO_LINES
 
-FIFO_LINES = 4
 FULL_HD, HD = (
     next(video for video in VIDEOS if video.name == name)
     for name in ("1920x1080 at 60", "1280x720 at 60")
