@@ -16,14 +16,11 @@ def find_suspects(planes: Planes, picture: Picture, distance: Distance, state: S
     masked, cells = planes.masked, picture.cells
     starts, ends = (masked & ~beside for beside in sides(masked))
     starts[:, 0], ends[:, -1] = masked[:, 0], masked[:, -1]
-    first, last = np.flatnonzero(starts), np.flatnonzero(ends)
+    first, last = both = np.array([np.flatnonzero(starts), np.flatnonzero(ends)])
 
-    both = np.array([first, last])
     rows, columns = np.divmod(both, cells.width)
-    in_model, in_picture = (
-        abs(distance.model_edge.take(both)),
-        abs(distance.picture_edge.take(both)),
-    )
+    in_model = abs(distance.model_edge.take(both))
+    in_picture = abs(distance.picture_edge.take(both))
     if picture.in_colour:
         in_model += _colour_step(planes.chroma, rows, columns // cells.pixels)
         in_picture += _colour_step(picture.cell_colour, rows, columns // cells.pixels) >> 1
@@ -36,14 +33,10 @@ def find_suspects(planes: Planes, picture: Picture, distance: Distance, state: S
 
     # A run's verdict is known at its right end, and reaches a little way back from there.
     # Further left, a pixel takes up what that reach had to say in the last frame.
-    reached = np.maximum(first, last + 1 - fixed.GHOST_REACH)
-    bounds = np.stack([reached, last + 1], axis=1).ravel()
-    no, yes, passed_on = 0, 1, 2
-    answers = np.full(len(bounds) + 1, passed_on, np.uint8)
-    answers[1::2] = np.where(is_ghost, yes, no)
-    answers = np.repeat(answers, np.diff(bounds, prepend=0, append=masked.size))
-    doubted = np.roll(cells.spread(planes.doubt > 0).ravel(), -fixed.GHOST_REACH)
-    suspect = ((answers == yes) | (answers == passed_on) & doubted).reshape(masked.shape) & masked
+    doubted = cells.spread(planes.doubt > 0).ravel()
+    suspect = np.concatenate([doubted[fixed.GHOST_REACH :], doubted[: fixed.GHOST_REACH]])
+    suspect[np.maximum(first, last - np.arange(fixed.GHOST_REACH)[:, None])] = is_ghost
+    suspect = suspect.reshape(masked.shape) & masked
 
     # Of the masked pixels above and below, more must be suspect than not.
     ballots = 2 * suspect.view(np.int8) - masked.view(np.int8)
