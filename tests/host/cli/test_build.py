@@ -343,6 +343,7 @@ def fmax_by_seed(monkeypatch):
         assert device == ("--85k", "--package=CABGA381", "--speed=6")
         (folder / "top.log").write_text(f"reached {reached[0]}")
         nets = {"clk": reached.pop(0), "system.camera.video_clk": 60, "camera_pclk$IN": 70}
+        nets["dvi.dvi_clk"] = 200
         (folder / "top.config").write_text(f"placed for {nets['clk']}")
         edges = dict.fromkeys(("from", "to"), "posedge $glbnet$clk")
         return {
@@ -365,12 +366,8 @@ def test_seeds_are_tried_until_timing_is_met(out, fmax_by_seed, tmp_path, monkey
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     fmax_by_seed += [97, 99.9, 101, 120]
     summary = succeeds(*command(out, "--program", board="ulx3s"))
-    assert (summary["seed"], *(clock["fmax_mhz"] for clock in summary["clocks"])) == (
-        3,
-        101,
-        60,
-        70,
-    )
+    assert summary["seed"] == 3
+    assert [clock["fmax_mhz"] for clock in summary["clocks"]] == [101, 60, 70, 200]
     assert calls(out) == [["openFPGALoader", "--board", "ulx3s", "output_files/top.bit"]]
 
     fmax_by_seed[:] = [90, 99, *[95] * 20]
