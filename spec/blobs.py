@@ -42,10 +42,10 @@ class Blob(NamedTuple):
     edges: int
 
 
-def blob_fields(max_width: int) -> Fields:
-    """Wide enough for any blob of a frame no wider than this. `edges` is two's complement."""
-    last_x, last_y = max_width - 1, MAX_SIZE.height - 1
-    area = max_width * MAX_SIZE.height
+def blob_fields(max_width: int, max_height: int = MAX_SIZE.height) -> Fields:
+    """Wide enough for any blob of a frame no larger than this. `edges` is two's complement."""
+    last_x, last_y = max_width - 1, max_height - 1
+    area = max_width * max_height
     largest = Blob(last_x, last_y, last_x, last_y, area, area * last_x // 2, area * last_y // 2, 0)
     bits = {name: value.bit_length() for name, value in largest._asdict().items()}
     return bits | {"edges": bits["area"] + 1}

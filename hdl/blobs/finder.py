@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
 from ...spec.blobs import AREA_FLOOR, BLOB
+from ...spec.frames import MAX_SIZE
 from .. import layouts
 from ..config import CoreConfig
 from ..lib.component import Component
@@ -47,7 +48,7 @@ class BlobFinder(Component):
 
     def elaborate(self, platform: object) -> Module:
         m, config, frame = Module(), self._config, self.frame
-        m.submodules.labeller = labeller = Labeller(config.grid)
+        m.submodules.labeller = labeller = Labeller(config.grid, MAX_SIZE.height // config.binning)
         m.submodules.area_floor = floor = AreaFloor()
         m.submodules.queue = queue = BlobQueue(config.max_width)
         self._feed(m, labeller)

@@ -105,20 +105,24 @@ class Binner(Component):
         config, n = self._config, self._config.binning
         fraction = 2 * exact_log2(n)
         sums = layouts.per_lane(8 + fraction, len(names))
+        # The last 1 of the rounding is the bottom line's carry in. For n = 2 that saves the RAM a
+        # bit, so that luma and chroma fit a block of 18.
+        rounding = n * n // 2 - 1
+        stored = layouts.per_lane(((n - 1) * n * 255 + rounding).bit_length(), len(names))
         groups = -(-config.max_width // self._group_pixels)
-        m.submodules.ram = ram = Ram(width=sums.size, depth=groups)
+        m.submodules.ram = ram = Ram(width=stored.size, depth=groups)
         m.d.comb += ram.read_address.eq(p.index)
-        p.let(Ram.LATENCY, above=sums(ram.read_data))
+        p.let(Ram.LATENCY, above=stored(ram.read_data))
         p.wait_for("above", *names)
         added = (
-            (Mux(p.top, n * n // 2, above) + p[name])[: len(above)]
+            (Cat(1, Mux(p.top, rounding, above)) + Cat(p.bottom, p[name]))[1:][: 8 + fraction]
             for above, name in zip(p.above, names, strict=True)
         )
         p.stage(sums=sums(Cat(added)))
         m.d.comb += [
             ram.write.eq(p.group_valid),
             ram.write_address.eq(p.index),
-            ram.write_data.eq(p.sums),
+            *(kept.eq(each) for kept, each in zip(stored(ram.write_data), p.sums, strict=True)),
         ]
         p.let(means=Cat(each[fraction:] for each in p.sums))
 

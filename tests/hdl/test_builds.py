@@ -15,7 +15,7 @@ from bgseg.host.links.simulated import SimulatedLink
 from bgseg.sim import Bench
 from bgseg.spec.beats import beats_per_frame
 from bgseg.spec.errors import InputError
-from bgseg.spec.frames import Size
+from bgseg.spec.frames import MAX_SIZE, Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY, YCBCR422
 from bgseg.spec.registers import REGISTERS
@@ -188,6 +188,18 @@ def test_tiles_grow_with_the_frame(pair, grid):
     pair.begin(grid)
     pair.train()
     assert pair.play(pair.frame(40)).blobs
+
+
+@slow
+def test_the_greatest_levels_and_rows_are_not_cut_short(pair):
+    pair.begin((16, MAX_SIZE.height // pair.binning))
+    pair.golden.zones = 0 * pair.initial_zones
+    pair.write_zones(pair.golden.zones)
+    pair.train()
+    frame = pair.frame()
+    frame[-40:] = 255
+    assert pair.play(frame).blobs[-1].y1 == MAX_SIZE.height - 1
+    pair.check_memory()
 
 
 def test_zones_are_latched_as_a_frame_starts(pair):

@@ -7,6 +7,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from ....spec.blobs import BLOB
+from ....spec.frames import MAX_SIZE
 from ... import layouts
 from ...config import CoreConfig
 from ...lib.component import Component
@@ -31,8 +32,8 @@ class Labeller(Component):
     steps than they have beats.
     """
 
-    def __init__(self, config: CoreConfig) -> None:
-        self._shapes = Shapes(config)
+    def __init__(self, config: CoreConfig, max_height: int = MAX_SIZE.height) -> None:
+        self._shapes = Shapes(config, max_height)
         super().__init__(
             {
                 "i": In(stream.Signature(mask_beat(config.lanes))),  # The mask, with edge evidence.

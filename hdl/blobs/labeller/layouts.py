@@ -35,9 +35,10 @@ _PLACE = {"line_end": 1, "last": 1}  # `last` closes the blank line that follows
 
 @dataclass(frozen=True)
 class Shapes:
-    """The layouts that depend on the lanes and the largest width."""
+    """The layouts that depend on the lanes and the largest frame."""
 
     config: CoreConfig
+    max_height: int
 
     @property
     def lanes(self) -> int:
@@ -106,7 +107,7 @@ class Shapes:
     @property
     def features(self) -> data.StructLayout:
         """A blob so far. Its last line is known from when it ends."""
-        fields = blob_fields(self.config.max_width)
+        fields = blob_fields(self.config.max_width, self.max_height)
         return data.StructLayout({name: bits for name, bits in fields.items() if name != "y1"})
 
     @property
