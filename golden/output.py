@@ -6,8 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..spec.beats import beats_per_line, pack_classes, result_fields
+from ..spec.blobs import Blob
 from ..spec.fields import pack
 from ..spec.frames import Image, PixelClass
+from ..spec.registers import BLOB_RECORD, blob_slices
 from .core import Result
 
 
@@ -36,3 +38,11 @@ def class_counts(result: Result) -> dict[str, int]:
 
 def summary(result: Result, lanes: int) -> dict[str, int]:
     return class_counts(result) | {"last_frame_crc": crc(result.classes, lanes)}
+
+
+def blob_registers(blob: Blob) -> dict[str, int]:
+    """While it is at the head of the queue."""
+    fields = {register.name: {} for register in BLOB_RECORD}
+    for register, part, name, offset in blob_slices():
+        fields[register.name][part.name] = (getattr(blob, name) >> offset) % (1 << part.bits)
+    return {register.name: pack(register.fields, fields[register.name]) for register in BLOB_RECORD}

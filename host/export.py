@@ -9,6 +9,7 @@ from .. import export as parts
 from ..boards import sdram_timing
 from ..boards.families import FAMILIES
 from ..export import Export, PinTiming, Window
+from ..export.bench import beat_files, bench_file
 from ..export.description import DESCRIPTION, describe, read_description
 from ..export.files import write_files
 from ..firmware.sources import sources
@@ -28,7 +29,7 @@ from .frame_rate import checked_max_fps, shortfall
 from .hardware import FPGA_CLOCK_MHZ, Hardware
 from .overrides import overruled
 from .support.result_folder import result_folder
-from .vectors import golden_vectors
+from .vectors import Footage, built_in_vectors
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Choices:
     chip: str | None = None
     memory_base: int | None = None
     memory_bytes: int | None = None
+    vectors: Path | None = None
+    frames: int | None = None
 
 
 def plan_export(choices: Choices) -> Export:
@@ -83,26 +86,29 @@ def export_core(choices: Choices, folder: Path) -> dict[str, Any]:
     export = plan_export(choices)
     config, timing = export.core, _pin_timing(export)
     app_size = config.size if needs_size(config.parameters) else None
-    benched = (
-        export.ports in (Ports(v, memory=m) for v in ("vip", "plain") for m in ("sdram", "avalon"))
-        and (choices.pixels, choices.range, choices.out) == ("grey", "full", "classes")
-    )  # fmt: skip
+    clip, frames = choices.vectors, choices.frames
+    if frames and not clip:
+        raise InputError("--frames is for the clip of --vectors; give one, or drop it")
+    footage = Footage(export, clip, frames, choices.overrides) if clip else None
 
     files = {
-        **(parts.bench_files(export, golden_vectors(config, export.video)) if benched else {}),
         **parts.firmware_files(export.name, sources(config.parameters, app_size)),
         **(parts.sdram_files(export, timing) if timing else {}),
         **parts.core_files(export),
         **parts.description_files(export),
     }
-    with result_folder(folder, list(files)) as new:
+    beats = list(beat_files(export).values())
+    with result_folder(folder, [*beats, bench_file(export), *files], [clip] if clip else []) as new:
+        vectors = footage.vectors(new) if footage else built_in_vectors(export)
+        files |= parts.bench_files(export, vectors)
         write_files(new, files)
+    warnings = [*overruled(config.parameters, choices.overrides), *_warnings(export, timing)]
 
     return {
         **describe(export),
-        "files": sorted(files),
+        "files": sorted([*files, *(beats if footage else [])]),
         "sdram_phase_ps": timing.phases_ps if timing else {},
-        "warnings": [*overruled(config.parameters, choices.overrides), *_warnings(export, timing)],
+        "warnings": warnings + (footage.warnings if footage else []),
     }
 
 

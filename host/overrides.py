@@ -28,13 +28,15 @@ def overruled(parameters: Parameters, given: Collection[str]) -> list[str]:
     ]
 
 
-def adopted(model: str, given: Mapping[str, object], built: Mapping[str, int]) -> dict[str, object]:
-    """Those `given`, with the parameters that a board was `built` with."""
+def adopted(
+    model: str, given: Mapping[str, object], built: Mapping[str, int], what: str = "the board"
+) -> dict[str, object]:
+    """Those `given`, with the parameters that some hardware was `built` with."""
     declared = parameters_of(model)
     fixed = {name: value for name, value in built.items() if name in declared}
     for name, value in fixed.items():
         if (asked := declared[name].parse(given.get(name, value))) not in (value, AUTO):
-            raise InputError(f"the board was built with {name}={value}, not {asked}; drop {name}")
+            raise InputError(f"{what} was built with {name}={value}, not {asked}; drop {name}")
     return {**given, **fixed}
 
 

@@ -56,6 +56,8 @@ def build_verilog(
         (folder / "top.v").write_text(verilog, "utf-8")
         _verilator(folder, *_OPTIONS, *options, "--top-module", top, "top.v")
         (folder / "ports.inc").write_text(_port_list((folder / "Vtop.h").read_text(), clocks))
+        for part in folder.glob("Vtop*.cpp"):  # So that an endless loop fails: see the prelude.
+            part.write_bytes(re.sub(rb"(?m)^ *while \(", b"BOUNDED_WHILE(", part.read_bytes()))
         include = Path(_ask("--getenv", "VERILATOR_ROOT")) / "include"
         parts = [*(include / name for name in runtime), *sorted(folder.glob("Vtop*.cpp"))]
         (folder / "all.cc").write_text("".join(f'#include "{part}"\n' for part in parts))

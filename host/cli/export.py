@@ -1,6 +1,7 @@
 """`bgseg export`."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -80,6 +81,13 @@ def _choice(name: str, choices: Iterable[str], meaning: str) -> Any:
 @click.option(
     "--memory-bytes", type=_bytes, metavar="N", help="Its size.  [default: the least that will do]"
 )
+@click.option(
+    "--vectors",
+    type=options.PATH,
+    metavar="CLIP",
+    help="The bench plays this clip, in place of its own frames.",
+)
+@options.frames_option
 @options.json_option
 def export(output: Path, as_json: bool, no_labeller: bool, **chosen: Any) -> None:
     """Write the core for a system of your own: Verilog, Platform Designer components, the HAL
@@ -115,5 +123,6 @@ def _lines(summary: Mapping[str, Any], folder: Path, *, reserved: bool) -> Itera
             else f"connect its memory to the model agent of {name}_sdram, at that address"
         )
     yield "  Platform Designer finds it anywhere under your project's ip/ folder"
-    yield f"  to check it, in {folder}:"
+    yield f"  to check it: bgseg regress --verilog {shlex.quote(str(folder))}"
+    yield f"  or with any simulator, in {folder}:"
     yield f"    iverilog -o bench sim/{name}_tb.v hdl/{name}.v && vvp -n bench"

@@ -1,9 +1,9 @@
 """`bgseg regress`."""
 
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -13,7 +13,13 @@ from ...spec.frames import Size
 from ..engines import ENGINES, Board, Waveform
 from ..hardware import Hardware
 from ..links.waveform import drafted
-from ..overrides import overruled, refuse_without_tracker
+from ..overrides import (
+    Overrides,
+    of_other_models,
+    of_the_tracker,
+    overruled,
+    refuse_without_tracker,
+)
 from . import BAD_INPUT, CHECK_FAILED, options
 from .output import progress, report, warn
 
@@ -26,6 +32,12 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("sources", metavar="[INPUT]...", nargs=-1, type=options.PATH)
 @click.option("--engine", type=click.Choice(ENGINES[1:]), default="rtl", show_default=True)
+@click.option(
+    "--verilog",
+    type=options.PATH,
+    metavar="DIR",
+    help="Run the Verilog in this folder, which `bgseg export` wrote, under Verilator.",
+)
 @options.model_option(default="all")
 @options.parameter_options
 @options.size_option
@@ -51,8 +63,9 @@ if TYPE_CHECKING:
 def regress(
     sources: tuple[Path, ...],
     engine: str,
+    verilog: Path | None,
     model: str | None,
-    overrides: dict[str, object],
+    overrides: Overrides,
     size: Size | None,
     frames: int | None,
     grey: bool,
@@ -76,11 +89,10 @@ def regress(
     """
     from ..regress.junit import prepare, write_junit
     from ..regress.report import Report, lines_of
-    from ..regress.suite import cases_of
 
     board, hardware = (hardware, None) if isinstance(hardware, Board) else (None, hardware)
     if board:
-        _refuse("with a board", "first_frame", "jobs", "scheduler")
+        _refuse("with a board", "verilog", "first_frame", "jobs", "scheduler")
     if waveform:
         _refuse("with --vcd, which traces one unbroken run", "jobs", "scheduler")
     if scheduler is not None:
@@ -90,11 +102,12 @@ def regress(
     if board and size and not sources:
         raise InputError("a board's test pattern has the size that it was built with; drop --size")
     grey |= bool(board)  # The serial link carries only luma.
-    chosen, cases = options.parameters_for(model, overrides), []
-    refuse_without_tracker(chosen, overrides, blobs=True)
-    for parameters in chosen:
-        own = {name: value for name, value in overrides.items() if name in parameters}
-        cases += cases_of(parameters.model, sources, own, hardware, size, seed, frames, grey)
+    choices = {"size": size, "seed": seed, "frames": frames, "grey": grey}
+    if verilog:
+        _refuse("with --verilog, which is as it was exported", *(f.name for f in fields(Hardware)))
+        cases = _of_export(verilog, model, sources, overrides, choices)
+    else:
+        cases = _of_models(model, sources, overrides, choices | {"hardware": hardware})
     if first_frame:
         cases = [_starting_at(first_frame, case) for case in cases]
     if junit:
@@ -106,7 +119,7 @@ def regress(
     else:
         cases, skipped = _select(cases, wanted), {}
         for case in cases:
-            case.hardware.config(case.parameters).check_fits(case.size)
+            case.config.check_fits(case.size)
         if waveform:
             runs = _traced(cases, waveform)
         else:
@@ -120,6 +133,7 @@ def regress(
     result = {
         "passed": not failed,
         "engine": engine,
+        **({"verilog": str(verilog)} if verilog else {}),
         "cases": rows,
         "skipped": [{"name": name, "reason": reason} for name, reason in skipped.items()],
         "warnings": list(dict.fromkeys(warnings)),
@@ -145,6 +159,39 @@ def _refuse(when: str, *names: str) -> None:
     for name in names:
         if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise InputError(f"--{name.replace('_', '-')} would be ignored {when}; drop it")
+
+
+def _of_models(
+    model: str | None, sources: tuple[Path, ...], overrides: Overrides, choices: dict[str, Any]
+) -> list["Case"]:
+    from ..regress.suite import cases_of
+
+    chosen, cases = options.parameters_for(model, overrides), []
+    refuse_without_tracker(chosen, overrides, blobs=True)
+    for parameters in chosen:
+        own = {name: value for name, value in overrides.items() if name in parameters}
+        cases += cases_of(parameters.model, sources, own, **choices)
+    return cases
+
+
+def _of_export(
+    folder: Path,
+    model: str | None,
+    sources: tuple[Path, ...],
+    overrides: Overrides,
+    choices: dict[str, Any],
+) -> list["Case"]:
+    from ..links.exported import Exported
+    from ..regress.suite import cases_of_export
+
+    exported = Exported.read(folder)
+    built = exported.export.core.parameters
+    if model not in (None, built.model):
+        raise InputError(f"{folder} has the {built.model} model; drop --model")
+    unused = {*of_other_models([built.model]), *of_the_tracker([built.model], blobs=True)}
+    options.pass_over(overrides, unused)
+    refuse_without_tracker([built], overrides, blobs=True)
+    return list(cases_of_export(exported, sources, overrides, **choices))
 
 
 def _starting_at(first: int, case: "Case") -> "Case":

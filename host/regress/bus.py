@@ -1,12 +1,13 @@
 """A script for the register bus, and for all that a CPU can do to the core through it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from ...golden.framer import Beats
 from ...hdl.config import CoreConfig
 from ...spec.fields import total_bits
-from ...spec.frames import MAX_SIZE, Size
+from ...spec.frames import Size
 from ...spec.registers import (
     ADDRESS_BITS,
     GEOMETRY,
@@ -20,7 +21,7 @@ from ...spec.registers import (
 from ..run import frames_of_training
 from .case import Case, Random, Step
 from .faults import reset
-from .invention import noise
+from .invention import noise, size_up_to
 from .scripts import hesitant
 from .steps import Expect, Refuse, Write, retrain
 
@@ -29,7 +30,7 @@ _HALVES = PAGE_BYTES // 2
 
 def registers(case: Case) -> Iterator[Step]:
     """What reads back, and which accesses and frames are refused."""
-    random, config = case.random(), case.hardware.config(case.parameters)
+    random, config = case.random(), replace(case.config, parameters=case.parameters)
     frames = map(case.beats, noise(case.shape(case.size), random))
     training = frames_of_training(case.parameters)
 
@@ -45,7 +46,7 @@ def registers(case: Case) -> Iterator[Step]:
         yield from _read_back(case, random)
         yield reset
     yield from _far_words(config, random)
-    yield from _geometries(config, next(frames), random)
+    yield from _geometries(case, next(frames), random)
     yield from (Write({**config.resets, **case.size._asdict()}), retrain)
     yield from send(training + 2)
 
@@ -86,7 +87,7 @@ def _read_back(case: Case, random: Random) -> Iterator[Step]:
 
 def _far_words(config: CoreConfig, random: Random) -> Iterator[Step]:
     """Through `model_data`, to offsets that differ in each bit; then past the buffer's end."""
-    halves = config.memory_pages // 2 * _HALVES
+    halves = (1 << config.memory_pages.bit_length() - 2) * _HALVES  # A power of two that fits.
     home = int(random.integers(halves))
     offsets = [home, *(home ^ 1 << bit for bit in range(halves.bit_length() - 1))]
     words = dict(zip(offsets, random.choice(1 << 16, len(offsets), False).tolist(), strict=True))
@@ -111,12 +112,13 @@ def _far_words(config: CoreConfig, random: Random) -> Iterator[Step]:
     yield Write({"run": 1})
 
 
-def _geometries(config: CoreConfig, frame: Beats, random: Random) -> Iterator[Step]:
+def _geometries(case: Case, frame: Beats, random: Random) -> Iterator[Step]:
     """Sizes and windows on both sides of each limit, and with each high bit set."""
-    memory, least = config.memory_pages, config.size
+    config, least, most = case.config, case.smallest, case.largest
+    memory = config.memory_pages
 
     def trial(size: Size, base: int, pages: int) -> Iterator[Step]:
-        legal = all(low <= n <= high for low, n, high in zip(least, size, MAX_SIZE, strict=True))
+        legal = all(low <= n <= high for low, n, high in zip(least, size, most, strict=True))
         bad_size = not legal or config.bytes_needed(size) > 2 * pages * PAGE_BYTES
         bad_window = base + 2 * pages > memory
         yield Write({**size._asdict(), "base_page": base, "buffer_pages": pages})
@@ -124,14 +126,14 @@ def _geometries(config: CoreConfig, frame: Beats, random: Random) -> Iterator[St
         yield Expect({"status.bad_window": 1} if bad_window else {"status.bad_size": bad_size})
         yield Refuse(frame) if bad_window or bad_size else Expect({"status.bad_window": 0})
 
-    for name, low, high in zip(Size._fields, least, MAX_SIZE, strict=True):
+    for name, low, high in zip(Size._fields, least, most, strict=True):
         for n in (0, low - 1, low, high, high + 1, *(low + (1 << bit) for bit in range(5, 16))):
             yield from trial(least._replace(**{name: n}), 0, memory // 2)
     for bit in range(REGISTERS["base_page"].fields["value"]):
         yield from trial(least, 1 << bit, 1)
         yield from trial(least, 0, 1 << bit)
     for _ in range(12):
-        size = Size(*random.integers(least, MAX_SIZE).tolist())
+        size = size_up_to(most, random, least)
         pages = min(config.bytes_needed(size) // PAGE_BYTES // 2, memory // 2)
         top = memory - 2 * pages
         for base, each in ((top, pages), (top + 1, pages), (top, pages - 1)):

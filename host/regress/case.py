@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...golden.framer import Beats
 from ...hdl.config import CoreConfig
 from ...spec.binning import grid_size, smallest_frame
-from ...spec.frames import Image, Size
+from ...spec.frames import MAX_SIZE, Image, Size
 from ...spec.parameters import Parameters
 from ...spec.pixels import GREY, PixelFormat
 from ..hardware import Hardware
+
+if TYPE_CHECKING:
+    from ..links.exported import Exported
 
 Random = np.random.Generator
 Step = Callable[[Any], object]
@@ -38,6 +41,7 @@ class Case:
     warnings: tuple[str, ...] = ()  # The clip's.
     pixels: PixelFormat = GREY
     neutral: bool = False  # The clip is read in grey, even if the core is in colour.
+    exported: "Exported | None" = None  # The Verilog to run, in place of the core as it is now.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "parameters", self.parameters.for_size(self.size))
@@ -49,7 +53,9 @@ class Case:
 
     @property
     def config(self) -> CoreConfig:
-        """That core's."""
+        """That core's, or the export's."""
+        if self.exported:
+            return self.exported.export.core
         at_reset = Parameters(self.parameters.model, self.parameters.fixed)
         return self.hardware.config(at_reset, pixels=self.pixels)
 
@@ -60,6 +66,18 @@ class Case:
     @property
     def smallest(self) -> Size:
         return smallest_frame(self.parameters["binning"])
+
+    @property
+    def largest(self) -> Size:
+        """The limit of each side. The memory may not hold both at once."""
+        return Size(self.config.max_width, MAX_SIZE.height)
+
+    def fitted(self, size: Size) -> Size:
+        """Cut to the core's line memories, and then to the rows that its memory holds."""
+        config, (width, height) = self.config, map(min, size, self.largest)
+        while config.bytes_needed(Size(width, height)) > config.memory_bytes:
+            height -= 1
+        return Size(width, height)
 
     def shape(self, size: Size) -> tuple[int, ...]:
         """Of a frame's array."""

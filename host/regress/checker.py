@@ -74,7 +74,7 @@ class Checker:
         self._footage: dict[Size, Iterator[Image]] = {}
         # What the core should hold.
         self.parameters = case.parameters
-        self.golden = Core(case.parameters, case.size)
+        self.golden = Core(case.parameters, case.size, labeller=self.config.labeller)
         self.counts: dict[str, int] = dict.fromkeys(_EVENT_OF, 0)
         self.events: set[str] = set()
         self.window: dict[str, int] = {}  # The geometry registers, once `Relocate` has set them.
@@ -104,7 +104,8 @@ class Checker:
 
     def start(self) -> None:
         self.driver = Driver(self.link, self.case.parameters, self.case.size)
-        self.video = CoreVideo(self.driver.lanes)
+        exported = self.case.exported
+        self.video = exported.video if exported else CoreVideo(self.driver.lanes)
 
     def run_script(self) -> None:
         for step in self.case.script(self.case):
@@ -160,11 +161,12 @@ class Checker:
 
     # Comparing.
 
-    def collect(self, beats: Beats) -> None:
-        """The core has been sent these, and every beat out must be what golden makes of them."""
+    def collect(self, beats: Beats, *, damaged: bool = False) -> None:
+        """The core has been sent these, and every beat out must be what golden makes of them.
+        They are `damaged` if something else has spoilt their frame."""
         for frame in self.video.frames(beats, self.golden.size):
             if frame:
-                self._collect_frame(frame)
+                self._collect_frame(frame._replace(damaged=frame.damaged or damaged))
             else:
                 self.count("refused_frames")
 
@@ -211,13 +213,15 @@ class Checker:
         if np.array_equal(wanted, actual):
             return
         numbers = video.beat_numbers(size)
-        if error := difference(*(video.picture(b, size) for b in (wanted, actual)), video.name):
+        if error := difference(
+            video.picture(wanted, size), video.picture(actual, size), video.name
+        ):
             beat = int(numbers[error.y, error.x])
         else:
             wrong = np.flatnonzero((wanted != actual).any(axis=1))
             beat = int(wrong[0])
-            words = (int.from_bytes(each[beat].tobytes(), "little") for each in (wanted, actual))
-            error = MismatchError("beat", *map(hex, words), count=len(wrong))
+            right, found = (int.from_bytes(b[beat].tobytes(), "little") for b in (wanted, actual))
+            error = MismatchError("beat", hex(right), hex(found), count=len(wrong))
             error.y, error.x = first_of(numbers >= beat)
         error.cycle = None if received.cycles is None else int(received.cycles[beat])
         raise error

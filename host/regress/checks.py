@@ -11,7 +11,7 @@ from ...spec.fields import pack
 from ...spec.frames import PixelClass
 from ...spec.pixels import GREY
 from ...spec.registers import BLOB_RECORD, IDENTITY, MODEL_CODES, REGISTERS, VERSION
-from ...spec.zones import GRID, ZONE_WORDS, zone_words
+from ...spec.zones import GRID, ZONE_WORDS, ZoneMap, zone_words
 from ..links.link import Received
 from .checker import Checker, Compared
 from .mismatch import MismatchError, same, same_words
@@ -90,20 +90,18 @@ def blob_stream(c: Checker) -> None:
         raise MismatchError("tapped blob", repr(min(missing)), "not there")
 
 
-def zone_map(c: Checker) -> None:
+def zone_map(c: Checker, zones: ZoneMap) -> None:
     """As read back. The index goes right round, so it ends as it began."""
-    start = c.driver.read("zone_index")
+    start = int(c.link.read(REGISTERS["zone_index"].address)[0])
     words = np.roll(c.link.read(REGISTERS["zone_data"].address, ZONE_WORDS), start)
-    same_words(
-        "zone word", *(w.reshape(GRID.height, -1) for w in (zone_words(c.golden.zones), words))
-    )
+    same_words("zone word", *(w.reshape(GRID.height, -1) for w in (zone_words(zones), words)))
 
 
 def reset_values(c: Checker) -> None:
-    """Of every register but the empty blob queue's head, and the data ports, which a read moves."""
+    """Of the zone map, and of every register but the empty blob queue's head and `model_data`."""
     config = c.config
-    build = {"max_width": config.max_width, "lanes": config.lanes, "labeller": 1, "cleanup": 1}
-    build["model"] = MODEL_CODES[config.format.name]
+    build = {"max_width": config.max_width, "lanes": config.lanes, "cleanup": config.cleanup}
+    build |= {"model": MODEL_CODES[config.format.name], "labeller": config.labeller}
     build |= {name: config.parameters.get(name, 1).bit_length() - 1 for name in ("binning", "cell")}
     build["colour"] = int(config.pixels != GREY)
     others = {"model_data", "zone_data", *(register.name for register in BLOB_RECORD)}
@@ -113,6 +111,7 @@ def reset_values(c: Checker) -> None:
     expected["events"] = pack(_EVENTS, {name: int(name in c.events) for name in _EVENTS})
     c.link.bench.run(_SIZE_CHECK_CLOCKS)
     c.compare_registers(expected)
+    zone_map(c, config.zones)
 
 
 def rate(c: Checker, frame: Compared) -> None:

@@ -12,14 +12,16 @@ from itertools import chain, islice
 import numpy as np
 
 from ...golden.core import Core, Snapshot
+from ...golden.video import from_core, to_core
 from ...spec.errors import InputError
 from ...spec.frames import Image
 from ...spec.pixels import GREY
+from ...spec.zones import free_zones
 from ..media.colour import in_format
 from ..media.video import Clip, open_clip
 from .case import Case, Step
 from .scripts import hesitant
-from .steps import Load, Send
+from .steps import Load, Send, SetZones
 
 PIECE_PIXELS = 1 << 21  # Some seconds of simulation.
 PIECE_FRAMES = 4, 256  # The fewest go twice round the two buffers.
@@ -48,22 +50,24 @@ def pieces(case: Case) -> Iterator[Case]:
         script = partial(_steps, golden.snapshot(), batch, damage)
         yield replace(case, script=script, source=None, first_frame=first, frames=None)
         for frame in batch:
-            golden.process(frame, blobs=False)
+            golden.process(to_core(frame, case.config.colours), blobs=False)
         first += length
 
 
 def _skip_ahead(case: Case) -> tuple[Core, Iterator[Image]]:
-    """The golden model as it is before the case's first frame, and the frames from there on."""
+    """The golden model as it is before the case's first frame, and the frames from there on,
+    in the range and matrix of the core's input."""
     assert case.source
     colour = case.pixels != GREY and not case.neutral and "ycbcr422"
     frames = _undamaged(open_clip(case.source, case.size, case.frames, colour=colour))
-    frames = (in_format(frame, case.pixels) for frame in frames)
-    golden = Core(case.parameters, case.size)
-    number = 0
+    config = case.config
+    frames = (from_core(in_format(frame, case.pixels), config.colours) for frame in frames)
+    golden = Core(case.parameters, case.size, labeller=config.labeller)
+    golden.zones, number = config.zones, 0
     for number, frame in enumerate(frames, 1):
         if number == case.first_frame:
             return golden, chain([frame], frames)
-        golden.process(frame, blobs=False)
+        golden.process(to_core(frame, config.colours), blobs=False)
     raise InputError(f"{case.source} ends at frame {number}; choose an earlier --first-frame")
 
 
@@ -79,6 +83,8 @@ def _steps(
 ) -> Iterator[Step]:
     """Pauses cost cycles, so only one frame in eight has them."""
     random = np.random.default_rng([case.seed, case.first_frame])
+    if not np.array_equal(case.config.zones, free_zones()):  # The driver has cleared them.
+        yield SetZones(case.config.zones)
     if start.state["samples"]:
         yield Load(start)
     for frame in frames:

@@ -4,31 +4,35 @@ Each takes a checker whose simulated core is at rest, and the cycle to strike at
 frame's first beat. It leaves the core at rest and equal to golden.
 """
 
+import copy
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
+from ...export.wiring import SIDES
 from ...golden import output
 from ...golden.core import Core, Snapshot
 from ...golden.framer import Beats, split
 from ...spec.errors import CheckError
 from ...spec.frames import MIN_SIZE, Size
 from ...spec.passes import Pass
+from ...spec.ports import MEMORIES, Ports
 from ...spec.registers import REGISTERS, Access
-from ...spec.zones import free_zones, zone_words
-from ..hardware import Hardware
+from ...spec.zones import zone_words
+from ..links.exported import CLOCK_RATIOS
 from . import checks
-from .case import Random
+from .case import Case, Random
 from .checker import Checker
 from .invention import footage, random_parameters, random_zones, size_up_to
 from .mismatch import same, same_words
-from .steps import Configure, Load, Relocate
+from .steps import Configure, Load, Relocate, SetZones
 
 _PAUSE = 12_000  # Clocks. The SDRAM's model fails sooner than this once refresh has stopped.
 _ACCESS_CLOCKS = 100  # More than one access to `model_data` takes.
 _PAST_THE_END = 40  # Clocks past a frame's end, which reach into the pixels of the next.
+_BUSES = ("avalon", "axi")
 _MODEL_DATA = REGISTERS["model_data"].address
 
 
@@ -52,7 +56,8 @@ def hesitate(c: Checker) -> None:
 def _begin(c: Checker, *parts: Beats) -> Beats:
     """Sends them, and runs until the core has taken the first beat."""
     c.link.send(beats := joined(*parts))
-    _wait(lambda: c.link.source.pending < len(beats.pixels) or c.link.bench.run(1), "beat is taken")
+    queued = c.link.source.pending
+    _wait(lambda: c.link.source.pending < queued or c.link.bench.run(1), "beat is taken")
     return beats
 
 
@@ -119,7 +124,7 @@ def _change_of_size(c: Checker, cycle: int) -> None:
     """The camera changes first, and the registers follow in mid-frame."""
     size, usual = c.golden.size, len(c.beats().pixels)
     least = c.case.smallest
-    largest = Size(max(c.case.size.width, 2 * least.width), c.case.size.height)
+    largest = c.case.fitted(Size(*np.maximum(c.case.size, np.multiply(least, (2, 1))).tolist()))
     while len((beats := c.beats(size)).pixels) == usual:
         size = size_up_to(largest, c.random, least)
     _begin(c, beats)
@@ -174,6 +179,19 @@ def _on_slow_memory(c: Checker, cycle: int, *, resets: bool) -> None:
     hesitate(c)
 
 
+def _error_response(c: Checker, _: int) -> None:
+    """To any one burst of a frame that has some."""
+    beats, golden = c.beats(), c.golden
+    pass_ = copy.deepcopy(golden).process(np.zeros(golden.size.shape, np.uint8)).pass_
+    bits = sum(golden.format.passes[pass_]) * golden.grid.width * golden.grid.height
+    if bits:
+        c.link.bench.run(_PAUSE)  # The CPU's last writes may still be on their way.
+        c.link.memory.fail(int(c.random.integers(max(bits // 8 // c.config.burst_bytes, 1))))
+        c.counts["memory_errors"] = c.counts.get("memory_errors", 0) + 1
+    c.collect(_begin(c, beats), damaged=bool(bits))
+    c.settle()
+
+
 def flip(c: Checker, place: tuple[int, ...], bit: int) -> None:
     """Flips a bit of one entry of the model's words, in the simulated memory and in golden."""
     snapshot, address, bench = c.golden.snapshot(), c.model_address(), c.link.bench
@@ -195,6 +213,21 @@ def _flipped_bit(c: Checker, _: int) -> None:
     if c.model_address() == before:
         flip(c, place, bit)
     c.settle()
+
+
+# The ports' own clocks.
+
+
+def _clocks_change(c: Checker, cycle: int) -> None:
+    """For a while each stops, crawls or races. Then each goes on at a new rate."""
+    beats = _begin(c, c.beats(), c.beats())
+    c.link.bench.run(cycle)
+    for side in SIDES:
+        c.link.set_clock(side, c.random.choice([0, 0.05, 0.3, 1, 4]))
+    c.link.bench.run(int(c.random.integers(_PAUSE // 4)))
+    for side in SIDES:
+        c.link.set_clock(side, c.random.uniform(*CLOCK_RATIOS))
+    _finish(c, beats)
 
 
 # The registers.
@@ -232,7 +265,7 @@ def _new_settings(c: Checker, _: int) -> None:
     c.expect_parameters(parameters)
     c.golden.zones = zones
     _finish(c, following)
-    checks.zone_map(c)
+    checks.zone_map(c, zones)
 
 
 def _retrain(c: Checker, cycle: int) -> None:
@@ -240,9 +273,10 @@ def _retrain(c: Checker, cycle: int) -> None:
     _begin(c, first := c.beats(), second := c.beats())
     _run_into_frame(c, cycle)
     c.driver.write("command", train=1)
-    may_be_late = c.link.unclaimed >= len(first.pixels)
+    length = int(c.video.beat_numbers(c.golden.size).max()) + 1
+    may_be_late = c.case.exported or c.link.unclaimed >= length  # A front end holds some back.
     c.collect(first)
-    c.link.wait_for(len(second.pixels))
+    c.link.wait_for(length)
     c.driver.wait_until_idle()
     if may_be_late and not c.driver.state()["samples"]:
         c.collect(second)
@@ -281,9 +315,9 @@ def reset(c: Checker) -> None:
 
 def _reset_in_a_frame(c: Checker, cycle: int, clocks: int = 1) -> None:
     """The source carries on. Half the time it has more frames, which reach the new core while the
-    memory is still serving the old one."""
-    saved = c.golden.snapshot()
-    more = [c.beats(c.config.size) for _ in range(c.random.choice([0, 2]))]
+    memory is still serving the old one. An export's source is reset with it."""
+    saved, count = c.golden.snapshot(), 0 if c.case.exported else c.random.choice([0, 2])
+    more = [c.beats(c.config.size) for _ in range(count)]
     beats = _begin(c, c.beats(), *more)
     c.link.reset_after(cycle, clocks)
     _recover(c, beats)
@@ -311,24 +345,24 @@ def _reset_in_an_access(c: Checker, cycle: int, *, writing: bool) -> None:
 
 def _recover(c: Checker, beats: Beats | None = None) -> None:
     """After the reset, the core must be as new and take what remains of `beats`. It then gets its
-    old size, window and parameters back."""
-    link, size, parameters = c.link, c.golden.size, c.parameters
+    old size, window, parameters and zones back."""
+    link, size, parameters, zones = c.link, c.golden.size, c.parameters, c.golden.zones
     link.finish_reset()
     c.counts, c.events = dict.fromkeys(c.counts, 0), set()
     c.expect_parameters(c.config.parameters)
     c.expect_size(c.config.size)
-    c.golden.zones, c.driver.zone_words = free_zones(), zone_words(free_zones())
+    c.golden.zones, c.driver.zone_words = c.config.zones, zone_words(c.config.zones)
     if beats and (remaining := link.source.pending):
         beats = Beats._make(array[-remaining:] for array in beats)
         if c.window and beats.first.any():
             c.fence(c.window, c.config.resets)
         c.collect(beats)
     if not c.counts["frames"]:
-        c.do(checks.drained, checks.reset_values, checks.zone_map)
+        c.do(checks.drained, checks.reset_values)
     c.settle()
 
     c.write_registers(c.window or size._asdict())
-    c.do(Configure(parameters))
+    c.do(Configure(parameters), SetZones(zones))
     c.driver.wait_until_idle()
     c.expect_size(size)
     if c.counts["frames"]:
@@ -376,18 +410,37 @@ def _damaged_frames_wrap(c: Checker, _: int) -> None:
         c.settle()
 
 
+def _can_wait(ports: Ports | None) -> bool:
+    return not (ports and ports.live)
+
+
+def _counts_strays(ports: Ports | None) -> bool:
+    """Beats that are in no typed packet never reach the core."""
+    return _can_wait(ports) and not (ports and ports.protocol.typed)
+
+
+def _has_clocks(ports: Ports | None) -> bool:
+    return _can_wait(ports) and bool(ports and ports.separate_clocks)
+
+
+def _any(_: Ports | None) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Fault:
     inflict: Callable[[Checker, int], None]
     weight: float = 10  # How often the soak chooses it. Those that end a model's life are rare.
     counted: bool = False  # It must add to `damaged_frames` or `refused_frames`.
-    memory: str | None = None  # The only kind that can have it.
+    memories: tuple[str, ...] = MEMORIES  # The kinds that can have it.
+    ports: Callable[[Ports | None], bool] = _can_wait  # Which can. The bare core has None.
     clocks: int | None = None  # The span to strike in, if that is not a frame.
     swept: bool = False  # The soak tries it at every cycle.
     slow: bool = False  # It takes millions of cycles, so `regress` leaves it out.
 
-    def suits(self, hardware: Hardware) -> bool:
-        return self.memory in (None, hardware.memory)
+    def suits(self, case: Case) -> bool:
+        ports = case.exported.export.ports if case.exported else None
+        return case.hardware.memory in self.memories and self.ports(ports)
 
     def strike(self, c: Checker, cycle: int | None = None) -> None:
         """A step: the fault, at a random cycle unless one is given, and then a good frame."""
@@ -440,28 +493,36 @@ def about_to(c: Checker, pass_: Pass) -> tuple[Configure, Load]:
 
 FAULTS = {
     **{kind: Fault(partial(_malformed, kind), counted=True) for kind in MALFORMED},
+    **{
+        kind: Fault(partial(_malformed, kind), counted=True, ports=_counts_strays)
+        for kind in ("no start", "stray beats")
+    },
     "change of size": Fault(_change_of_size, 2, counted=True),
     "source pauses": Fault(partial(_stream_stops, "source", "idle")),
     "source stops": Fault(_source_stops, counted=True),
     "sink stalls": Fault(partial(_stream_stops, "sink", "stall")),
     "sink stalls for 64 ms": Fault(
-        _sink_stalls_for_a_refresh_period, 0.1, memory="sdram", slow=True
+        _sink_stalls_for_a_refresh_period, 0.1, memories=("sdram",), slow=True
     ),
-    "slow memory": Fault(partial(_on_slow_memory, resets=False), memory="avalon"),
-    "flipped bit": Fault(_flipped_bit, 20),
+    "slow memory": Fault(partial(_on_slow_memory, resets=False), memories=_BUSES),
+    "flipped bit": Fault(_flipped_bit, 20, ports=_any),
+    "error response": Fault(_error_response, memories=("axi",), ports=_any),
+    "clocks change": Fault(_clocks_change, ports=_has_clocks),
     "register writes": Fault(_register_writes),
     "new settings": Fault(_new_settings, 2),
     "retrain": Fault(_retrain, 1, swept=True),
     "retrain while loading": Fault(_retrain_while_loading, 0.5, clocks=_ACCESS_CLOCKS),
-    "reset": Fault(_reset_in_a_frame, 2, swept=True),
+    "reset": Fault(_reset_in_a_frame, 2, swept=True, ports=_any),
     "long reset": Fault(_long_reset, 1),
-    "reset on slow memory": Fault(partial(_on_slow_memory, resets=True), 2, memory="avalon"),
+    "reset on slow memory": Fault(partial(_on_slow_memory, resets=True), 2, memories=_BUSES),
     "reset while saving": Fault(
         partial(_reset_in_an_access, writing=False), 0.5, clocks=_ACCESS_CLOCKS, swept=True
     ),
     "reset while loading": Fault(
         partial(_reset_in_an_access, writing=True), 0.5, clocks=_ACCESS_CLOCKS, swept=True
     ),
-    "refused_frames wraps": Fault(_refused_frames_wrap, 1, counted=True, clocks=1),
+    "refused_frames wraps": Fault(
+        _refused_frames_wrap, 1, counted=True, clocks=1, ports=lambda ports: not ports
+    ),
     "damaged_frames wraps": Fault(_damaged_frames_wrap, 0.05, counted=True, slow=True),
 }

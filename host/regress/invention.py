@@ -187,7 +187,7 @@ def showing(
     """
     snapshot = learnt(parameters, picture, parameters["training_frames"] + 1, random)
     if snapshot.model == "paper":
-        return snapshot, picture ^ mask * _FAR
+        return snapshot, picture ^ (mask[..., None] if picture.ndim == 3 else mask) * _FAR
     # The vote would blur it. So all is foreground, and the rest is hidden as ghosts are.
     planes, cells = _planes(snapshot, parameters)
     planes.age[:] = adaptive.OBJECT_AGE  # It cannot be shadow.

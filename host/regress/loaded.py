@@ -14,7 +14,7 @@ from ...golden.binning import enlarge
 from ...golden.framer import Beats
 from ...hdl.config import VGA
 from ...spec.adaptive import CONFIRMING_FRAMES, LIGHT_LEVELS, SAMPLE_SPACING
-from ...spec.frames import MAX_SIZE, MIN_SIZE, Image, Size
+from ...spec.frames import MIN_SIZE, Image, Size
 from ...spec.parameters import Parameters
 from . import invention
 from .case import Case, Random, Step
@@ -115,9 +115,11 @@ def large(case: Case) -> Iterator[Step]:
     picture = invention.background(case.shape(case.grid), random)
     model, frame = invention.showing(mask, parameters, picture, random)
     # A slow SDRAM spends its time on refresh, and a binned model has rows with nothing to do.
+    # An export's rate depends on its ports' clocks.
     promised = mask.size >= VGA.width * VGA.height and case.hardware.clock_mhz >= 100
     yield from (*_set_up(case, case.grid, parameters), Load(model))
-    yield Send(_beats(case, frame), timed=promised and parameters["binning"] == 1)
+    timed = promised and parameters["binning"] == 1 and not case.exported
+    yield Send(_beats(case, frame), timed=timed)
 
 
 def _long_decimations(case: Case, random: Random) -> Iterator[Step]:
@@ -172,7 +174,7 @@ def _input_size(case: Case, grid: Size) -> Size:
     """Of frames that bin to this grid, mostly with columns and rows left over."""
     n = case.parameters["binning"]
     return Size(
-        *(min(n * side + side % n, most) for side, most in zip(grid, MAX_SIZE, strict=True))
+        *(min(n * side + side % n, most) for side, most in zip(grid, case.largest, strict=True))
     )
 
 

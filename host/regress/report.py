@@ -147,12 +147,9 @@ def _command(run: Run, size: Size | None, board: Board | None) -> str:
     words += ["--model", case.parameters.model, "--seed", str(case.seed)]
     words += ["--first-frame", str(first)] if first > 1 else []
     words += ["--frames", str(max(run.outcome.mismatch.frame, first))]
-    words += (board or case.hardware).options()
-    words += (
-        ["--grey"]
-        if (case.pixels == GREY or case.neutral) and case.parameters.model != "paper"
-        else []
-    )
+    words += (board or case.exported or case.hardware).options()
+    by_choice = case.pixels == GREY and case.parameters.model != "paper" and not case.exported
+    words += ["--grey"] if by_choice or (case.neutral and case.source) else []
     words += ["--size", str(size)] if size else []
     for name, value in case.overrides.items():
         words += ["--set", f"{name}={value}"]

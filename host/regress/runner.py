@@ -32,7 +32,7 @@ class Run:
     @classmethod
     def of(cls, case: Case) -> "Run":
         """In the simulator."""
-        return cls(case, case.hardware.describe())
+        return cls(case, (case.exported or case.hardware).describe())
 
     def add(self, piece: Case, outcome: Outcome, seconds: float) -> None:
         total = self.outcome

@@ -57,10 +57,10 @@ def lingering(case: Case) -> Iterator[Step]:
 
 
 def faults(case: Case) -> Iterator[Step]:
-    """Every quick fault, once in each pass, on the smallest frames."""
-    yield Relocate(case.smallest)
+    """Every quick fault, once in each pass, on the smallest frames and with zones."""
+    yield from (Relocate(case.smallest), SetZones(random_zones(case.random())))
     for fault in FAULTS.values():
-        if fault.suits(case.hardware) and not fault.slow:
+        if fault.suits(case) and not fault.slow:
             yield from (hesitate, partial(fault.sweep, sample=1))
 
 
@@ -68,7 +68,7 @@ def control(case: Case) -> Iterator[Step]:
     """Between frames: retraining, freezing, saving, loading, and new parameters, zones and size."""
     random, parameters, size = case.random(), case.parameters, case.size
     training = frames_of_training(parameters)
-    other_size = Size(size.height, size.width) if size.width <= 2160 else case.smallest
+    other_size = case.fitted(Size(size.height, size.width)) if size.width <= 2160 else case.smallest
     frames = noise(case.shape(size), random)
 
     def send(count: int) -> Iterator[Step]:

@@ -4,29 +4,30 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Any
 
+from ...sim import SimulationError
+from ..links.exported import ExportLink
 from ..links.simulated import SimulatedLink
 from ..links.waveform import Waveform
 from . import checks
 from .case import Case
 from .checker import Checker, Outcome
+from .mismatch import MismatchError
 
-CHECKS = (
-    checks.drained,
-    checks.last_frame,
-    checks.model_in_memory,
-    checks.interrupt,
-    checks.blob_stream,
-)
+CHECKS = checks.drained, checks.last_frame, checks.model_in_memory, checks.interrupt
 _PATIENCE = 1 << 16  # Clocks. The longest legitimate wait is for an SDRAM to power up.
 
 
 def simulate(case: Case, on_frame: Callable[[], None] = lambda: None, **options: Any) -> Checker:
     """A checker of a new simulated core. `options` are the link's."""
-    options |= case.build
-    link = SimulatedLink(case.parameters.model, case.hardware, seed=case.seed, **options)
+    if case.exported:  # It has no `blobs` port.
+        link, at_rest = ExportLink(case.exported, seed=case.seed, **options), CHECKS
+    else:
+        options |= case.build
+        link = SimulatedLink(case.parameters.model, case.hardware, seed=case.seed, **options)
+        link.recordings.append(link.bench.sink("blobs").recording)
+        at_rest = (*CHECKS, checks.blob_stream)
     link.patience = link.bench.register_timeout = _PATIENCE
-    link.recordings.append(link.bench.sink("blobs").recording)
-    return Checker(link, case, CHECKS, on_frame)
+    return Checker(link, case, at_rest, on_frame)
 
 
 def check(
@@ -35,7 +36,10 @@ def check(
     on_frame: Callable[[], None] = lambda: None,
     **options: Any,
 ) -> Outcome:
-    checker = simulate(case, on_frame, waveform=waveform, **options)
+    try:
+        checker = simulate(case, on_frame, waveform=waveform, **options)
+    except SimulationError as error:  # Edited Verilog can fail even in its reset.
+        return Outcome(mismatch=MismatchError(str(error)))
     with closing(checker.link):
         return run_case(checker)
 

@@ -68,7 +68,7 @@ class SetZones:
     def __call__(self, c: Checker) -> None:
         c.driver.set_zones(self.zones)
         c.golden.zones = self.zones
-        checks.zone_map(c)
+        checks.zone_map(c, self.zones)
 
 
 @dataclass(frozen=True)

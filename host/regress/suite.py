@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +12,13 @@ from ...spec.frames import MAX_SIZE, MIN_SIZE, Size
 from ...spec.parameters import Parameters
 from ...spec.pixels import GREY, YCBCR422, format_of
 from ..hardware import Hardware
-from ..media.video import open_clip
+from ..media.video import Clip, open_clip
+from ..overrides import adopted
 from . import bus, clips, loaded, scripts
 from .case import Case
+
+if TYPE_CHECKING:
+    from ..links.exported import Exported
 
 HARDWARE = (
     Hardware(),
@@ -73,10 +78,8 @@ def cases_of(
         overrides=overrides,
     )
     for source in sources:
-        if source.is_fifo() or source.is_char_device():
-            raise InputError(f"regress reads a clip more than once; save {source} to a file first")
         in_colour = model != "paper" and not grey
-        clip = open_clip(source, size, frames, colour=in_colour and "ycbcr422")
+        clip = _open(source, size, frames, in_colour=in_colour)
         yield replace(
             base,
             name=f"{model}/{clip.name}",
@@ -94,20 +97,68 @@ def cases_of(
         pixels, fixed = _BUILDS.get((model, each.lanes), (GREY, {}))
         if size:  # It chooses its own binning.
             fixed = {name: value for name, value in fixed.items() if name != "binning"}
-        for script, grid, usual in (
-            *_SCRIPTS,
-            (loaded.large, _LARGE[model], _SHORT_TRAINING),
-        ):
-            own = {name: value for name, value in usual.items() if name in base.parameters}
-            parameters = Parameters(model, {**own, **fixed, **overrides})
-            n = parameters.for_size(MIN_SIZE)["binning"]
-            scaled = np.multiply(grid, 1 if script is loaded.large else n) + n - 1
-            yield replace(
-                base,
-                name=f"{model}/{each.lanes}x-{each.memory}{each.width}/{script.__name__}",
-                script=script,
-                parameters=parameters,
-                size=size or Size(*np.minimum(scaled, MAX_SIZE).tolist()),
-                pixels=GREY if grey else pixels,
-                hardware=each,
-            )
+        name = f"{model}/{each.lanes}x-{each.memory}{each.width}"
+        like = replace(base, name=name, pixels=GREY if grey else pixels, hardware=each)
+        yield from _scripted(like, fixed, size)
+
+
+def cases_of_export(
+    exported: "Exported",
+    sources: Sequence[Path] = (),
+    overrides: Mapping[str, object] | None = None,
+    size: Size | None = None,
+    seed: int = 0,
+    frames: int | None = None,
+    grey: bool = False,
+) -> Iterator[Case]:
+    """The same for exported Verilog. A clip has the export's parameters, and its full width."""
+    config = exported.export.core
+    fixed = config.parameters.fixed
+    given = adopted(config.parameters.model, overrides or {}, fixed, "the export")
+    base = Case(
+        name=exported.export.name,
+        script=clips.play,
+        parameters=config.parameters.replace(**given),
+        size=config.size,
+        hardware=exported.hardware,
+        seed=seed,
+        frames=frames,
+        overrides={name: value for name, value in given.items() if name not in fixed},
+        pixels=config.pixels,
+        neutral=grey,
+        exported=exported,
+    )
+    full = base.fitted(Size(config.max_width, config.size.height))
+    for source in sources:
+        clip = _open(source, size or full, frames, in_colour=False)
+        name = f"{base.name}/{clip.name}"
+        about = {"length": clip.count, "source": source, "warnings": clip.warnings}
+        yield replace(base, name=name, size=clip.size, **about)
+    if sources:
+        return
+    for case in _scripted(base, fixed, size):
+        own = full if case.script is loaded.large else base.fitted(case.size)
+        yield replace(case, size=size or own)
+
+
+def _open(source: Path, size: Size | None, frames: int | None, *, in_colour: bool) -> Clip:
+    if source.is_fifo() or source.is_char_device():
+        raise InputError(f"regress reads a clip more than once; save {source} to a file first")
+    return open_clip(source, size, frames, colour=in_colour and "ycbcr422")
+
+
+def _scripted(like: Case, fixed: Mapping[str, object], size: Size | None) -> Iterator[Case]:
+    """The built-in suite, for one build."""
+    model = like.parameters.model
+    for script, grid, usual in (*_SCRIPTS, (loaded.large, _LARGE[model], _SHORT_TRAINING)):
+        own = {name: value for name, value in usual.items() if name in like.parameters}
+        parameters = Parameters(model, {**own, **fixed, **like.overrides})
+        n = parameters.for_size(MIN_SIZE)["binning"]
+        scaled = np.multiply(grid, 1 if script is loaded.large else n) + n - 1
+        yield replace(
+            like,
+            name=f"{like.name}/{script.__name__}",
+            script=script,
+            parameters=parameters,
+            size=size or Size(*np.minimum(scaled, MAX_SIZE).tolist()),
+        )

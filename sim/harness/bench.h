@@ -18,14 +18,13 @@ struct Bench {
     std::unique_ptr<Design> design;
     Clock main;
     uint64_t cycle = 0;  // Of the main clock. The peers of every clock count in these.
-    bool settles_in_one_pass;
+    bool settles_in_one_pass = true;
     std::vector<std::unique_ptr<Clock>> others;
     uint64_t others_due = UINT64_MAX;  // The first main cycle that another clock's edge precedes.
     std::unique_ptr<Peer> tracer;
     std::string error;  // Once a rule is broken, the clocks stay stopped.
 
-    explicit Bench(Design *compiled)
-        : design(compiled), main(interface("")["clk"]), settles_in_one_pass(design->eval()) {}
+    explicit Bench(Design *compiled) : design(compiled), main(interface("")["clk"]) {}
 
     Interface interface(const char *name) const { return {*design, name}; }
 

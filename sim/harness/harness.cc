@@ -18,7 +18,12 @@ template <class Action> static auto guarded(Bench *bench, Action action) -> decl
     return decltype(action())();
 }
 
-EXPORT Bench *bench_create(Design *design) { return new Bench(design); }
+EXPORT Bench *bench_create(Design *design) {
+    Bench *bench = new Bench(design);
+    guarded(bench, [&] { return bench->settles_in_one_pass = design->eval(); });
+    return bench;
+}
+
 EXPORT void bench_destroy(Bench *bench) { delete bench; }
 EXPORT const char *bench_error(Bench *bench) { return bench->error.c_str(); }
 EXPORT uint64_t bench_cycle(Bench *bench) { return bench->cycle; }
@@ -26,7 +31,7 @@ EXPORT bool bench_one_pass(Bench *bench) { return bench->settles_in_one_pass; }
 EXPORT void bench_zero_cycle(Bench *bench) { bench->cycle = 0; }
 
 EXPORT void bench_settle(Bench *bench) {
-    if (bench->error.empty()) bench->design->settle();  // Else it is left as it failed.
+    guarded(bench, [&] { return bench->design->settle(), true; });
 }
 
 EXPORT uint32_t *bench_port(Bench *bench, const char *name) {

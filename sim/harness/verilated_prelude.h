@@ -18,3 +18,13 @@ inline void vl_fatal(const char *file, int line, const char *, const char *what)
 }
 inline void vl_stop(const char *file, int line, const char *) { vl_fatal(file, line, "", "$stop"); }
 inline void vl_finish(const char *file, int line, const char *) { vl_fatal(file, line, "", "$finish"); }
+
+// No loop of synthesisable Verilog goes round this often.
+struct LoopBound {
+    unsigned passes = 0;
+
+    void count() {
+        if (++passes >> 26) throw std::runtime_error("a hang: a loop in the Verilog never ends");
+    }
+};
+#define BOUNDED_WHILE(...) for (LoopBound loop_bound; loop_bound.count(), (__VA_ARGS__);)

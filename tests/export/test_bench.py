@@ -4,7 +4,9 @@ import re
 
 import pytest
 
-from support.exports import DEFAULT, PLAIN, VIP, exported, passes, run
+from support.clips import story, write_frames
+from support.commands import refused, succeeds
+from support.exports import DEFAULT, KINDS, PLAIN, VIP, cut, exported, passes, run
 
 SLOW = [
     DEFAULT,
@@ -12,6 +14,7 @@ SLOW = [
     ("--model", "paper", "--chip", "IS42S16400F-7", "--clock-mhz", "50", "--video", "plain"),
     ("--model", "paper", "--memory", "avalon", "--memory-width", "16", "--memory-base", "20M"),
     ("--memory", "avalon", "--lanes", "4", "--set", "training_frames=64", "--set", "decimation=3"),
+    *KINDS.values(),
 ]
 
 
@@ -20,7 +23,7 @@ def simulate(options, scratch, fault=None):
     name = summary["name"]
     verilog = (folder / f"hdl/{name}.v").read_text()
     if fault:
-        verilog, planted = re.subn(*fault, verilog)
+        verilog, planted = re.subn(*fault, verilog, flags=re.DOTALL)
         assert planted
     (scratch / "dut.v").write_text(verilog)
     passes("iverilog", "-g2001", "-o", "bench", folder / f"sim/{name}_tb.v", "dut.v", cwd=scratch)
@@ -58,3 +61,33 @@ def test_it_fails_on_broken_verilog(fault, complaint, tmp_path):
     assert status != 0
     assert printed.startswith(complaint)
     assert "PASS" not in printed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("block", ["cleanup__round_0", "cleanup__round_1", "labeller__rows"])
+def test_it_finds_a_cut_line_memory(block, tmp_path):
+    status, printed = simulate(KINDS["plain"], tmp_path, cut(block))
+    assert (status, printed[:5]) == (1, "FAIL:")
+
+
+def test_it_plays_a_clip(tmp_path):
+    clip, folder = write_frames(tmp_path / "clip", story(12)), tmp_path / "ip"
+    summary = succeeds("export", "-o", folder, *PLAIN, "--vectors", clip, "--frames", 10)
+    assert {"sim/Yard_2_in.hex", "sim/Yard_2_out.hex"} <= set(summary["files"])
+    passes("iverilog", "-g2001", "-o", "../bench", "sim/Yard_2_tb.v", "hdl/Yard_2.v", cwd=folder)
+    assert passes("vvp", "-n", "../bench", cwd=folder).startswith(f"PASS: {10 * 32 * 16 // 2} ")
+
+    expected = folder / "sim/Yard_2_out.hex"
+    lines = expected.read_text().splitlines()
+    assert len(set(lines[-256:-1])) > 2  # The last frame has something in it.
+    expected.write_text("\n".join(["0", *lines[1:]]))
+    assert run("vvp", "-n", "../bench", cwd=folder).stdout.startswith("FAIL: beat 0 ")
+    assert "FAIL: cannot read line 1" in run("vvp", "-n", "bench", cwd=tmp_path).stdout
+
+
+def test_a_clip_that_cannot_serve_is_refused(tmp_path):
+    export, short = ("export", "-o", tmp_path / "ip", *PLAIN), story(8)
+    assert "training alone" in refused(*export, "--vectors", write_frames(tmp_path / "a", short))
+    assert "nothing.mp4" in refused(*export, "--vectors", tmp_path / "nothing.mp4")
+    assert "--vectors" in refused(*export, "--frames", 9)
+    assert not (tmp_path / "ip").exists()

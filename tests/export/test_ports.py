@@ -54,7 +54,8 @@ def board(folder, components, scratch):
             lines.append(f"assign {sink} = {source};")
     declared = [f"wire [{width}-1:0] {port};" for port, (_, width) in nets.items()]
     text = "\n".join(["`timescale 1ns / 1ps", "module board;", *declared, *lines, "endmodule"])
-    chip = render("sdram_chip.v", export={"name": "door", "chip": DEFAULT_CHIP})
+    export = {"name": "door", "chip": DEFAULT_CHIP}
+    chip = render("sdram_chip.v", export=export, vectors={"buffer_bytes": 4096})
     (scratch / "board.sv").write_text(f"{text}\n{chip}")
     return [scratch / "board.sv", *(folder / f"hdl/{name}.v" for name in components)]
 

@@ -8,23 +8,30 @@ import click
 import numpy as np
 
 from bgseg.host.regress.faults import FAULTS, hesitate
-from bgseg.host.regress.invention import size_up_to
-from bgseg.host.regress.steps import Relocate
+from bgseg.host.regress.invention import random_zones, size_up_to
+from bgseg.host.regress.steps import Relocate, SetZones
 from bgseg.host.regress.suite import HARDWARE
 from bgseg.spec.frames import Size
 from bgseg.spec.models import FORMATS
-from support.rig import rig
+from support.exports import HD, KINDS
+from support.rig import SMALL, export_rig, rig
 
-SHARES = dict(zip(HARDWARE, (0.88, 0.04, 0.05, 0.03), strict=True))  # More lanes run more slowly.
+SHARES = dict(zip(HARDWARE, (0.78, 0.04, 0.05, 0.03), strict=True))  # More lanes run more slowly.
+EXPORTS = {
+    "adaptive": [HD, KINDS["adaptive"]],
+    "paper": [options for options in KINDS.values() if "paper" in options],
+}
+EXPORTS_SHARE = 1 - sum(SHARES.values())
 LARGEST = Size(200, 100)  # Frames this large leave most of the time to the simulator.
 
 
 def mix(c, cycles):
     """A step: fault upon fault, with no fresh start between them. Gives the count of each."""
-    names = [name for name, fault in FAULTS.items() if fault.suits(c.case.hardware)]
+    names = [name for name, fault in FAULTS.items() if fault.suits(c.case)]
     weights = np.array([FAULTS[name].weight for name in names])
     counts = Counter()
     c.do(Relocate(size_up_to(c.case.size, c.random, c.case.smallest)))
+    c.do(SetZones(random_zones(c.random)))
     while c.link.cycle < cycles:
         name = str(c.random.choice(names, p=weights / weights.sum()))
         try:
@@ -36,11 +43,19 @@ def mix(c, cycles):
     return counts
 
 
+def builds(model, seed):
+    """Each one's options, its checker and its share of the cycles. The suite's builds have colour
+    and binning among them, and the exports every kind of port."""
+    for hardware, share in SHARES.items():
+        yield hardware.options(), rig(model, LARGEST, hardware, seed), share
+    for options in EXPORTS[model]:
+        yield options, export_rig(options, SMALL, seed), EXPORTS_SHARE / len(EXPORTS[model])
+
+
 def soak(model, cycles, seed):
     """Gives the cycles, the frames and the count of each fault."""
     totals = Counter()
-    for hardware, share in SHARES.items():
-        checker = rig(model, LARGEST, hardware, seed)
+    for options, checker, share in builds(model, seed):
         with closing(checker.link):
             totals += mix(checker, cycles * share)
             totals += {
@@ -48,7 +63,7 @@ def soak(model, cycles, seed):
                 "frames": checker.outcome.frames,
                 "classified frames": checker.outcome.classified_frames,
             }
-        click.echo(f"{model}: {' '.join(hardware.options())}: passed", err=True)
+        click.echo(f"{model}: {' '.join(options)}: passed", err=True)
     return totals
 
 

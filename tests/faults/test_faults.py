@@ -5,11 +5,14 @@ import pytest
 from bgseg.hdl.config import CoreConfig
 from bgseg.host import hardware as hardware_module
 from bgseg.host.regress.faults import FAULTS, about_to, play
-from bgseg.host.regress.steps import Relocate, Write
-from bgseg.host.regress.suite import HARDWARE
+from bgseg.host.regress.invention import random_zones
+from bgseg.host.regress.steps import Relocate, SetZones, Write
+from bgseg.host.regress.suite import HARDWARE, cases_of
 from bgseg.sim import SimulationError
+from bgseg.spec.frames import MIN_SIZE
 from bgseg.spec.passes import Pass
-from support.rig import build, rig
+from support.exports import HD, KINDS
+from support.rig import build, export_rig, rig
 
 from .soak import mix
 
@@ -21,7 +24,7 @@ each_build = pytest.mark.parametrize(("model", "hardware"), [build(*each) for ea
 
 def relocated(model, hardware, seed=0):
     checker = rig(model, hardware=hardware, seed=seed)
-    checker.do(Relocate(checker.case.smallest))
+    checker.do(Relocate(checker.case.smallest), SetZones(random_zones(checker.random)))
     return checker
 
 
@@ -32,7 +35,7 @@ def each_fault(condition):
             build(model, hardware, fault, name=name)
             for model, hardware in BUILDS
             for name, fault in FAULTS.items()
-            if fault.suits(hardware) and condition(fault)
+            if fault.suits(next(cases_of(model, hardware=hardware))) and condition(fault)
         ],
     )
 
@@ -87,6 +90,16 @@ def test_a_reset_while_the_sdram_is_still_waking(model):
 @each_build
 def test_faults_upon_faults(model, hardware):
     assert len(mix(relocated(model, hardware, seed=1), 500_000)) >= 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("options", "own"),
+    [(HD, {"error response", "clocks change"}), (KINDS["vip"], {"clocks change"})],
+    ids=["axi", "vip"],
+)
+def test_faults_upon_faults_at_the_ports(options, own):
+    assert own <= set(mix(export_rig(options, MIN_SIZE, seed=1), 3_000_000))
 
 
 @pytest.mark.parametrize("hardware", [SDRAM, AVALON], ids=["sdram", "avalon"])

@@ -10,10 +10,18 @@ from cocotb.triggers import ClockCycles, RisingEdge, Timer, gather
 from cocotbext import avalon
 
 from bgseg.golden.core import Core
-from bgseg.host.vectors import story, vip_packets
+from bgseg.host.vectors import story
 from bgseg.spec.frames import CLASS_GREYS, Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.registers import IDENTITY, REGISTERS
+
+
+def vip_packets(frame, lanes):
+    """A control packet and a video packet. The type has a beat to itself."""
+    height, width = frame.shape
+    nibbles = bytes([*(int(digit, 16) for digit in f"{width:04x}{height:04x}"), 0b0011])
+    control, video = (bytes([kind]).ljust(lanes, b"\0") for kind in (0xF, 0x0))
+    return [control + nibbles + bytes(-len(nibbles) % lanes), video + frame.tobytes()]
 
 
 class Window:

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 
 from bgseg.host.hardware import Hardware
+from bgseg.host.links.exported import Exported
 from bgseg.host.regress import checks
 from bgseg.host.regress.checker import Checker
 from bgseg.host.regress.simulated import simulate
-from bgseg.host.regress.suite import cases_of
+from bgseg.host.regress.suite import cases_of, cases_of_export
 from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
+from support.exports import exported
 
 SMALL = Size(40, 24)
 
@@ -24,9 +26,20 @@ def build(model, hardware, *more, name=""):
 
 def rig(model, size=None, hardware=None, seed=0, **values):
     """Built as the regression suite builds that hardware. A size is that of the model's grid."""
-    like = next(cases_of(model, hardware=hardware or Hardware(), seed=seed))
+    return _started(next(cases_of(model, hardware=hardware or Hardware(), seed=seed)), size, values)
+
+
+def export_rig(options, size=None, seed=0):
+    """The same for the Verilog that `export` writes with these options."""
+    return _started(
+        next(cases_of_export(Exported.read(exported(*options)[0]), seed=seed)), size, {}
+    )
+
+
+def _started(like, size, values):
     values = {"training_frames": 8, "min_area": 2, **values, **like.parameters.fixed}
     size = Size(*(side * values["binning"] for side in size or SMALL))
-    checker = simulate(replace(like, parameters=Parameters(model, values), size=size))
+    parameters = Parameters(like.parameters.model, values)
+    checker = simulate(replace(like, parameters=parameters, size=like.fitted(size)))
     checker.do(checks.reset_values, Checker.start)
     return checker

@@ -12,12 +12,13 @@ from bgseg.golden.core import Core as Golden
 from bgseg.hdl.config import CoreConfig
 from bgseg.hdl.frontend.top import FrontEnd
 from bgseg.hdl.lib.stream import AlmostFullFifo
-from bgseg.host.vectors import story, vip_packets
+from bgseg.host.vectors import story
 from bgseg.sim import AvalonMemory, Bench
 from bgseg.spec.frames import CLASS_GREYS, Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.ports import PROTOCOLS, Ports
 from bgseg.spec.registers import REGISTERS
+from support.avalon_benches import vip_packets
 
 PARAMETERS = Parameters("paper", {"training_frames": 8})
 AT_RESET = Size(19, 16)
