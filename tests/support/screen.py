@@ -64,7 +64,8 @@ def expected_screen(frame, result, *, alarms=(), zones=(), zoom=1, shrink=1, vie
         *((blob, painter.BOX_COLOUR) for blob in result.blobs[:16]),
         *((alarm, painter.ALARM_COLOUR) for alarm in alarms[:8]),
     ):
-        PIL.ImageDraw.Draw(picture).rectangle(thinned(box), outline=colour)
+        x0, y0, x1, y1 = thinned(box)  # Pillow's `rectangle` strays below a box of one row.
+        PIL.ImageDraw.Draw(picture).line([x0, y0, x1, y0, x1, y1, x0, y1, x0, y0], colour)
 
     rows, columns = view or classes.shape
     picture = np.asarray(picture)[:rows, :columns].repeat(zoom, 0).repeat(zoom, 1)

@@ -49,8 +49,8 @@ class FrameStore(Component):
         m, store, tap = Module(), self._store, self.tap
         m.submodules.slots = slots = TripleBuffer()
         m.submodules.reader = reader = self.reader
-        m.submodules.classes = classes = PlaneWriter(store, bits=CLASS_BITS, first_column=0)
-        m.submodules.pixels = pixels = PlaneWriter(
+        m.submodules.class_writer = classes = PlaneWriter(store, bits=CLASS_BITS, first_column=0)
+        m.submodules.pixel_writer = pixels = PlaneWriter(
             store, bits=YCBCR422.bits, first_column=store.class_words
         )
         for channel, port in zip((reader, classes, pixels), self.memory, strict=True):

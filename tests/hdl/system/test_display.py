@@ -1,7 +1,5 @@
 """The display on a real SDRAM controller, beside a host that takes every clock that it can get."""
 
-from functools import cache
-
 import numpy as np
 import pytest
 from amaranth.hdl import Module, Mux, Signal
@@ -86,18 +84,17 @@ class Rig(wiring.Component):
         return m
 
 
-@cache
-def built(size, chip):
+def built(size, chip, clock_mhz):
     zones = {"zones": [WATCHED], "ignore_zones": [IGNORED]} if size.width > IGNORED[2] else {}
     parameters = Parameters("paper", zones)
     core = CoreConfig(parameters, size, size.width, 1, chip.data_width, chip.bytes)
-    config = SystemConfig(core, chip, 0, video_mhz=VIDEO_MHZ)
+    config = SystemConfig(core, chip, 0, clock_mhz, VIDEO_MHZ, baud=None)
     return config, Rig(config)
 
 
 class Screen(Bench):
     def __init__(self, size, clock_mhz, chip=DEFAULT_CHIP):
-        config, rig = built(size, chip)
+        config, rig = built(size, chip, clock_mhz)
         super().__init__(
             rig, clock_mhz=clock_mhz, clocks={"video": VIDEO_MHZ}, memory=SdramChip(chip)
         )
@@ -169,7 +166,8 @@ def test_at_its_slowest_clock_it_shows_each_frame_whole_and_never_starves():
 
 
 @pytest.mark.slow
-def test_at_a_clock_that_is_refused_it_says_that_it_starves():
+def test_at_a_clock_that_is_refused_it_says_that_it_starves(monkeypatch):
+    monkeypatch.setattr(SystemConfig, "_check_screen", lambda _: None)
     rig = Screen(VGA, 36)
     rig.send(Size(16, 16))
     rig.look()
