@@ -71,8 +71,9 @@ def start() -> list[str]:
     with _scratch():
         _write_video("tiny.mp4", CLIPS["tiny.mp4"])
         _time(command)  # It fills the cache.
-        seconds = median(_time(command).seconds for _ in range(5))
-    return table(["Warm command", "Seconds"], [[f"`bgseg {command}`", f"**{seconds:.2f}**"]])
+        seconds, cpu_seconds, _ = map(median, zip(*(_time(command) for _ in range(5)), strict=True))
+    row = f"`bgseg {command}`", f"**{seconds:.2f}**", f"{cpu_seconds:.2f}"
+    return table(["Warm command", "Seconds", "CPU seconds"], [row])
 
 
 def video() -> list[str]:
