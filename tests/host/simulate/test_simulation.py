@@ -58,13 +58,12 @@ def test_a_bag_at_the_cameras_pins_is_an_alarm_on_the_serial_line_the_led_and_th
     assert outline // ZOOM == pytest.approx(BAG, abs=1)
     assert near(last, ZONE_COLOURS[Outline.WATCHED], tolerance).any()
     assert near(last[0], BORDER_COLOUR, tolerance).all()
-    room = ROOM if model == "adaptive" else np.dot(ROOM, (0.299, 0.587, 0.114))
-    assert near(shown(last)[:6], room, tolerance).all()
+    assert near(shown(last)[:6], ROOM, tolerance).all()
 
     with av.open(result["video"]) as video:
         pictures = [shown(frame.to_image()) for frame in video.decode(video=0)]
     assert len(pictures) == pytest.approx(60 * result["seconds"], abs=2)
-    assert near(pictures[2], room, 24)[20, 28], "the bag has not come yet"
+    assert near(pictures[2], ROOM, 24)[20, 28], "the bag has not come yet"
     assert near(pictures[-1], shown(last), 24).mean() > 0.8
 
 
