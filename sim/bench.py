@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 from amaranth.hdl import Signal
-from amaranth.lib import wiring
 from numpy.typing import ArrayLike, NDArray
 
 from ..hdl.lib.ports import Port, ports_of
@@ -42,14 +41,14 @@ class Bench:
 
     `clocks` names any other domains, each with its frequency in MHz. Cycles are always `sync`'s,
     and so are the peers, but on a stream or bus that has the name of another domain.
-    `library` is a compiled design with the ports of `top`, to run in its place.
+    `library` is a compiled design to run in its place, and `top` then need only have its ports.
     """
 
     register_timeout = 1_000_000  # Clocks that one register access may wait.
 
     def __init__(
         self,
-        top: wiring.Component,
+        top: Any,
         *,
         clock_mhz: float = 133.0,
         clocks: Mapping[str, float] | None = None,

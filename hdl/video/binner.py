@@ -122,7 +122,7 @@ class Binner(Component):
         m.d.comb += [
             ram.write.eq(p.group_valid),
             ram.write_address.eq(p.index),
-            *(kept.eq(each) for kept, each in zip(stored(ram.write_data), p.sums, strict=True)),
+            *(stored(ram.write_data)[n].eq(each) for n, each in enumerate(p.sums)),
         ]
         p.let(means=Cat(each[fraction:] for each in p.sums))
 
