@@ -59,13 +59,16 @@ class Configuration:
         return sum(self.parameters.format.passes[pass_]) / self.binning**2
 
 
-SPEED_TARGETS = {  # Mpixel/s.
-    Configuration("paper", FULL_HD, Hardware(), labeller=True): 124.4,
-    Configuration("adaptive", FULL_HD, Hardware(), True, YCBCR422, binning=4): 124.4,
-    Configuration("adaptive", HD, Hardware(), True, YCBCR422): 31.4,
-    Configuration("adaptive", HD, Hardware(), True, YCBCR422, cell=8): 55.3,
-    Configuration("paper", UHD, Hardware(8, "avalon", 256), labeller=False): 1000,
-    Configuration("adaptive", UHD, Hardware(4, "avalon"), False, YCBCR422): 500,
-}
+WITH_SDRAM = (
+    Configuration("paper", FULL_HD, Hardware(), labeller=True),
+    Configuration("adaptive", HD, Hardware(), True, YCBCR422),
+    Configuration("adaptive", HD, Hardware(), True, YCBCR422, cell=8),
+    Configuration("adaptive", FULL_HD, Hardware(), True, YCBCR422, binning=4),
+    Configuration("adaptive", UHD, Hardware(2), True, YCBCR422, binning=4),
+)
+WIDE = (
+    Configuration("paper", UHD, Hardware(8, "avalon", 256), labeller=False),
+    Configuration("adaptive", UHD, Hardware(8, "avalon"), False, YCBCR422),
+)
 SMALL_PAPER = Configuration("paper", Size(320, 240), Hardware(), labeller=False)
 SMALL_ADAPTIVE = Configuration("adaptive", Size(640, 480), Hardware(), True, YCBCR422, binning=2)

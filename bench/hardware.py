@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import starmap
 
 from amaranth.lib import wiring
 
@@ -16,11 +17,13 @@ from bgseg.host.export import Choices, plan_export
 from bgseg.host.hardware import FPGA_CLOCK_MHZ, Hardware
 from bgseg.spec.passes import Pass
 
-from .configurations import FULL_HD, SMALL_ADAPTIVE, SMALL_PAPER, SPEED_TARGETS, Configuration
+from .configurations import FULL_HD, SMALL_ADAPTIVE, SMALL_PAPER, WIDE, WITH_SDRAM, Configuration
 from .cycles import largest_live, rates
 from .memo import netlist, routed, verilog
+from .stock_flow import stock_fmax
 
 SEEDS = (1, 2, 3)
+FAST = (*WITH_SDRAM, *WIDE)
 PIPELINE = Choices(
     video="axis",
     pixels="ycbcr422",
@@ -49,21 +52,21 @@ def clock_mhz(each: Configuration) -> float:
 
 
 def speed() -> list[str]:
-    def row(each: Configuration, target: float) -> list[str]:
+    def row(each: Configuration) -> list[str]:
         passes, clock = rates(each)["passes"], clock_mhz(each)
         reached = passes["CLASSIFY"] * clock
         return [
             each.name,
             ", ".join(f"{result.fmax_mhz:.1f}" for result in routes(each)),
+            f"{stock_fmax(verilog(each.top), SEEDS[0]):.1f}",
             f"{passes['CLASSIFY']:.4f}",
             f"**{reached:.1f}**",
-            f"{target:g}{', missed' * (reached < target)}",
             f"{passes['ACCUMULATE'] * clock:.1f}",
             f"{reached * each.bits_moved(Pass.CLASSIFY) / 8000:.2f}",
         ]
 
-    header = ["Configuration", "Fmax, MHz", "Pixels per clock", "Classifying", "Target", "Training"]
-    return table([*header, "GB/s, classifying"], (row(*pair) for pair in SPEED_TARGETS.items()))
+    header = ["Configuration", "Fmax, MHz", "Stock flow", "Pixels per clock", "Classifying"]
+    return table([*header, "Training", "GB/s, classifying"], map(row, FAST))
 
 
 def live() -> list[str]:
@@ -73,7 +76,7 @@ def live() -> list[str]:
         return [each.name, video.name, str(backlog), latency]
 
     header = ["Configuration", "Fastest live video", "Pixels queued", "Latency"]
-    return table(header, map(row, SPEED_TARGETS))
+    return table(header, map(row, FAST))
 
 
 def sdram() -> list[str]:
@@ -89,23 +92,18 @@ def sdram() -> list[str]:
             ]
 
     header = ["Configuration", "Pass", "Words per pixel", "Pixels per clock", "Words per clock"]
-    return table(
-        header, (row for each in SPEED_TARGETS if each.hardware.chip for row in rows(each))
-    )
+    return table(header, (row for each in WITH_SDRAM if each.binning == 1 for row in rows(each)))
 
 
 def area() -> list[str]:
-    def row(name: str, top: wiring.Component, target: str = "") -> list[str]:
-        found = ecp5.Area.of(netlist(verilog(top)))
-        small_blocks = fit(verilog(top), CYCLONE_IV, available=0).blocks
-        return [name, str(found.lut4), str(small_blocks), str(found.multipliers), target]
+    def row(each: Configuration) -> list[str]:
+        design = verilog(each.top)
+        found, small_blocks = ecp5.Area.of(netlist(design)), fit(design, CYCLONE_IV, available=0)
+        counts = found.lut4, found.flip_flops, small_blocks.blocks, found.multipliers
+        return [each.name, *map(str, counts)]
 
-    rows = [
-        row(SMALL_PAPER.name, SMALL_PAPER.top, "2,300 LUT4"),
-        row(SMALL_ADAPTIVE.name, SMALL_ADAPTIVE.top, "5,000 LUT4, 28 blocks"),
-        *(row(each.name, each.top) for each in SPEED_TARGETS),
-    ]
-    return table(["Configuration", "LUT4", "9 kbit blocks", "Multipliers", "Target"], rows)
+    header = ["Configuration", "LUT4", "Flip-flops", "9 kbit blocks", "Multipliers"]
+    return table(header, map(row, (SMALL_PAPER, SMALL_ADAPTIVE, *FAST)))
 
 
 def export() -> list[str]:
@@ -116,10 +114,11 @@ def export() -> list[str]:
         "The shared SDRAM controller": SharedSdram(DEFAULT_CHIP, FPGA_CLOCK_MHZ),
         "[Colour 1080p60 on AXI](pipeline.md#1-export)": plan_export(PIPELINE).design(),
     }
-    rows = [
-        [name, str(found.area.lut4), str(found.area.flip_flops), f"{found.fmax_mhz:.1f}"]
-        for name, found in zip(
-            tops, routed([(top, SEEDS[0]) for top in tops.values()]), strict=True
-        )
-    ]
-    return table(["As exported", "LUT4", "Flip-flops", "MHz"], rows)
+
+    def row(name: str, top: wiring.Component) -> list[str]:
+        (found,) = routed([(top, SEEDS[0])])
+        clocks = found.fmax_mhz, stock_fmax(verilog(top), SEEDS[0])
+        return [name, str(found.area.lut4), *(f"{mhz:.1f}" for mhz in clocks)]
+
+    header = ["As exported", "LUT4", "Fmax, MHz", "Stock flow"]
+    return table(header, starmap(row, tops.items()))

@@ -1,4 +1,4 @@
-"""`make timing`: places and routes each configuration, and fails if an SDRAM one is slow."""
+"""`make timing`: places and routes each configuration with an SDRAM, and fails if one is slow."""
 
 import sys
 from dataclasses import asdict
@@ -6,16 +6,16 @@ from dataclasses import asdict
 from bgseg.boards.lattice.flow import SEEDS
 from bgseg.host.cli.output import table
 
-from .configurations import SPEED_TARGETS
+from .configurations import WITH_SDRAM
 from .memo import routed
 
 
 def main() -> None:
     print("Placing and routing on an ECP5 of speed grade 6; this takes a few minutes.", flush=True)
-    results = routed([(each.top, SEEDS[0]) for each in SPEED_TARGETS])
+    results = routed([(each.top, SEEDS[0]) for each in WITH_SDRAM])
     rows, failures = [], []
-    for each, result in zip(SPEED_TARGETS, results, strict=True):
-        seed, clock = SEEDS[0], each.hardware.clock_mhz if each.hardware.chip else 0
+    for each, result in zip(WITH_SDRAM, results, strict=True):
+        seed, clock = SEEDS[0], each.hardware.clock_mhz
         while result.fmax_mhz < clock and seed + 1 in SEEDS:  # As a board's build does.
             seed += 1
             (result,) = routed([(each.top, seed)])
