@@ -7,15 +7,18 @@ from bgseg.golden.framer import Beats
 from bgseg.host.driver import Driver
 from bgseg.host.links.simulated import SimulatedLink
 from bgseg.spec.beats import beats_per_line
+from bgseg.spec.blanking import with_blanking
 from bgseg.spec.frames import Image, Size
 
 
 class Video(NamedTuple):
-    """VESA's and CTA-861's timings."""
-
     size: Size
     with_blanking: Size
-    rate: int
+    rate: float
+
+    @classmethod
+    def standard(cls, size: Size, rate: float) -> "Video":
+        return cls(size, with_blanking(size), rate)
 
     @property
     def name(self) -> str:
@@ -32,15 +35,12 @@ class Video(NamedTuple):
 
 
 VIDEOS = (  # Fastest first.
-    Video(Size(3840, 2160), Size(4400, 2250), 120),
-    Video(Size(3840, 2160), Size(4400, 2250), 60),
-    Video(Size(3840, 2160), Size(4400, 2250), 50),
-    Video(Size(3840, 2160), Size(4400, 2250), 30),
-    Video(Size(1920, 1080), Size(2200, 1125), 60),
-    Video(Size(1280, 720), Size(1650, 750), 60),
-    Video(Size(800, 600), Size(1056, 628), 60),
-    Video(Size(1280, 720), Size(3300, 750), 30),
-    Video(Size(640, 480), Size(800, 525), 60),
+    *(Video.standard(Size(3840, 2160), rate) for rate in (120, 60, 50, 30)),
+    Video.standard(Size(1920, 1080), 60),
+    Video.standard(Size(1280, 720), 60),
+    Video.standard(Size(800, 600), 60),
+    Video.standard(Size(1280, 720), 30),
+    Video.standard(Size(640, 480), 60),
 )
 
 

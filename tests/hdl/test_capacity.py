@@ -43,7 +43,7 @@ def check(capacity, open_link, margin=MARGIN):
     frames = [scene.frame(0)] * 8 + [scene.frame(80), scene.frame(81)]
 
     def lines_waiting(fps):
-        link, video = open_link(), Video(size, with_blanking(size), fps)
+        link, video = open_link(), Video.standard(size, fps)
         if not capacity.chip:
             link.memory.delay(link.memory.latency, 1 - OTHER_MEMORY)
         with Driver(link, config.parameters, size) as driver:

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench.live import VIDEOS, Video, backlog
+from bench.live import Video, backlog
 from bgseg.host.demo import Scene
 from bgseg.host.driver import Driver
 from bgseg.host.hardware import Hardware
@@ -13,10 +13,7 @@ from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY, YCBCR422
 from bgseg.spec.ports import FIFO_LINES
 
-FULL_HD, HD = (
-    next(video for video in VIDEOS if video.name == name)
-    for name in ("1920x1080 at 60", "1280x720 at 60")
-)
+FULL_HD, HD = Video.standard(Size(1920, 1080), 60), Video.standard(Size(1280, 720), 60)
 
 
 def strip(video, height):
