@@ -3,6 +3,7 @@
 import re
 import shutil
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,15 @@ def check_component(folder, name):
 @pytest.mark.parametrize(("options", "name"), COMPONENTS)
 def test_the_script_describes_verilog_that_lints(options, name):
     check_component(exported(*options)[0], name)
+
+
+def test_the_default_export_keeps_the_files_and_ports_of_the_last_release():
+    released = tomllib.loads((Path(__file__).parent / "stored/release-0.1.toml").read_text())
+    folder, summary = exported(*DEFAULT)
+    assert set(released["files"]) <= set(summary["files"])
+    for name, ports in released["ports"].items():
+        found = verilog_ports(folder / f"hdl/{name}.v", name)
+        assert {port: " ".join(shape) for port, shape in found.items()} == ports
 
 
 def test_the_bridge_passes_each_signal_out(tmp_path):
