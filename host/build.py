@@ -3,7 +3,7 @@
 import math
 import subprocess
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -65,14 +65,10 @@ class Choices:
 class Simulation(NamedTuple):
     """The options of `bgseg build --simulate`."""
 
-    clip: str | None = None  # Without one there is no camera, so the test pattern runs.
-    frames: int | None = None
-    progress: Callable[[int], AbstractContextManager[Callable[[], None]]] = lambda _: nullcontext(
-        lambda: None
-    )
+    clip: str | None  # Without one there is no camera, so the test pattern runs.
+    frames: int | None
+    progress: Callable[[int], AbstractContextManager[Callable[[], None]]]
     """Takes the number of frames, and gives what to call after each."""
-    warn: Callable[[str], None] = lambda _: None
-    """Gets the summary's warnings before the wait, while the user can still act on them."""
 
 
 def build_system(
@@ -85,16 +81,19 @@ def build_system(
     program: bool = False,
     simulation: Simulation | None = None,
     tell: Callable[[str], None] = lambda _: None,
+    warn: Callable[[str], None] = lambda _: None,
 ) -> dict[str, Any]:
     """Gives the summary, whose `failure` says why if the simulation failed, or if the tools ran and
     made no bitstream. A simulation takes the place of the tools, unless a bitstream is asked for.
+
+    `warn` gets the summary's warnings before the wait, while the user can still act on them.
     """
     if simulation and choices.cpu in CPUS:
         raise InputError("only Intel has the Verilog of a Nios; simulate with --cpu riscv, or none")
     if simulation:
         require_verilator()
     design = design_for(board, choices)
-    flow = _flow(design, choices.cpu, quartus)
+    flow = flow_for(design, choices.cpu, quartus)
     if flow.missing and (require_bitstream or program):
         raise InputError(flow.missing)
     programmer = flow.programmer() if program else None
@@ -102,45 +101,27 @@ def build_system(
     core = design.system.core
     scenario = simulation and simulate.scenario_for(design, simulation.clip, simulation.frames)
     project = flow.project(signature(design.system))
-
-    warnings = [
-        *overruled(core.parameters, choices.overrides),
-        *_warnings(design),
-        *(scenario.warnings if scenario else ()),
-    ]
-
-    # A bitstream and a simulation each take minutes, so neither removes the other without need.
     wants_bitstream = require_bitstream or program or not simulation
-    is_new = not _holds(folder, project.files)
-    replaced = (*simulate.PATTERNS, *PATTERNS) if is_new or simulation else PATTERNS
-    inputs = [Path(simulation.clip)] if simulation and simulation.clip else []
-    with result_folder(folder, replaced, inputs) as new:
-        write_files(new, project.files)
-        if is_new or wants_bitstream:
-            for stale in folder.glob(ANY_PRODUCT):
-                stale.unlink()
+    _write_project(project.files, folder, simulation, wants_bitstream)
+
+    warnings = [*overruled(core.parameters, choices.overrides), *_warnings(design)]
+    warnings += scenario.warnings if scenario else ()
+    for warning in warnings:
+        warn(warning)
+
     outcome, simulated = Outcome(), None
     if simulation and scenario:
-        for warning in warnings:
-            simulation.warn(warning)
         tell(simulate.forecast(design, scenario))
         with simulation.progress(len(scenario.crcs)) as advance:
             top = project.files["top.v"]
             simulated = simulate.simulate(design, top, scenario, folder, advance=advance, tell=tell)
         outcome = Outcome(failure=simulated.pop("failure"))
     if wants_bitstream and not flow.missing and not outcome.failure:
-        with result_folder(folder, ()):  # For its lock.
-            (folder / PRODUCTS).mkdir(exist_ok=True)
-            tell(f"compiling in {folder}, which takes some minutes")
-            try:
-                outcome = flow.compile(folder)
-            except BaseException:  # The tools write in place, and half a bitstream looks like one.
-                for product in set(folder.glob(ANY_PRODUCT)) - {folder / LOG}:
-                    product.unlink()
-                raise
-            if programmer and outcome.bitstream:
-                failure = outcome.caveat and "the bitstream is time-limited, so it was not loaded"
-                outcome = replace(outcome, failure=failure or _program(programmer, folder))
+        tell(f"compiling in {folder}, which takes some minutes")
+        outcome = _compile(flow, folder, programmer)
+    if outcome.caveat:
+        warnings.append(outcome.caveat)
+        warn(outcome.caveat)
 
     return {
         "board": board.name,
@@ -164,7 +145,7 @@ def build_system(
         "failure": outcome.failure,
         "missing": flow.missing,
         "next": flow.by_hand if flow.missing else None,
-        "warnings": [*warnings, *filter(None, [outcome.caveat])],
+        "warnings": warnings,
     }
 
 
@@ -234,7 +215,7 @@ def _ftdi_can_make(baud: int) -> bool:
     return any(abs(divisor / exact - 1) <= _BAUD_TOLERANCE for divisor in divisors)
 
 
-def _flow(design: Design, cpu: str | None, quartus: Path | None) -> Flow:
+def flow_for(design: Design, cpu: str | None, quartus: Path | None = None) -> Flow:
     if design.board.family.vendor == "intel":
         computer = Computer(CPUS[cpu], _firmware(design.system.core)) if cpu in CPUS else None
         return IntelFlow(design, computer, quartus)
@@ -244,6 +225,20 @@ def _flow(design: Design, cpu: str | None, quartus: Path | None) -> Flow:
     if quartus:
         raise InputError(f"--quartus {not_intel}")
     return LatticeFlow(design)
+
+
+def _write_project(
+    files: Files, folder: Path, simulation: Simulation | None, wants_bitstream: bool
+) -> None:
+    """A bitstream and a simulation each take minutes, so neither removes the other without need."""
+    is_new = not _holds(folder, files)
+    replaced = (*simulate.PATTERNS, *PATTERNS) if is_new or simulation else PATTERNS
+    inputs = [Path(simulation.clip)] if simulation and simulation.clip else []
+    with result_folder(folder, replaced, inputs) as new:
+        write_files(new, files)
+        if is_new or wants_bitstream:
+            for stale in folder.glob(ANY_PRODUCT):
+                stale.unlink()
 
 
 def _holds(folder: Path, files: Files) -> bool:
@@ -257,6 +252,21 @@ def _check_products_are_ours(folder: Path) -> None:
         for each in (ANY_PRODUCT, *GENERATED):
             for path in folder.glob(each):
                 raise InputError(f"{path} is in the way; move it, or choose another output folder")
+
+
+def _compile(flow: Flow, folder: Path, programmer: list[str] | None) -> Outcome:
+    with result_folder(folder, ()):  # For its lock.
+        (folder / PRODUCTS).mkdir(exist_ok=True)
+        try:
+            outcome = flow.compile(folder)
+        except BaseException:  # The tools write in place, and half a bitstream looks like one.
+            for product in set(folder.glob(ANY_PRODUCT)) - {folder / LOG}:
+                product.unlink()
+            raise
+        if not (programmer and outcome.bitstream):
+            return outcome
+        failure = outcome.caveat and "the bitstream is time-limited, so it was not loaded"
+        return replace(outcome, failure=failure or _program(programmer, folder))
 
 
 def _program(command: list[str], folder: Path) -> str | None:

@@ -34,7 +34,7 @@ class Cpu:
         if not self.oldest_quartus <= version <= (self.newest_quartus or version):
             raise InputError(
                 f"{self.needs}, and this is {version[0]}.{version[1]}; "
-                "choose the other --cpu, or name another Quartus with --quartus"
+                "choose another --cpu, or name another Quartus with --quartus"
             )
 
 

@@ -1,7 +1,7 @@
 """`bgseg build`."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -74,11 +74,10 @@ def build(
         raise InputError(
             f"{board.name} has {board.chip.data_width}-bit SDRAM; drop --memory and --memory-width"
         )
-    simulation, warn_once = None, cache(warn)
+    simulation = None
     if simulate is not None:
         clip = None if simulate == _NO_CLIP else simulate
-        bar = partial(progress, "Simulating", compiles=True)
-        simulation = Simulation(clip, frames, bar, warn_once)
+        simulation = Simulation(clip, frames, partial(progress, "Simulating", compiles=True))
     elif frames:
         raise InputError("--frames is for a simulation; add --simulate, or drop it")
     summary = build_system(
@@ -90,9 +89,8 @@ def build(
         program=program,
         simulation=simulation,
         tell=lambda news: click.echo(f"bgseg: {news}", err=True),
+        warn=warn,
     )
-    for warning in summary["warnings"]:
-        warn_once(warning)
     report(as_json, summary, _summary_lines(summary))
     if summary["failure"]:
         click.echo(f"bgseg: {summary['failure']}", err=True)

@@ -33,7 +33,6 @@ _STEP = 0.002  # Seconds between looks at a board that has no camera.
 _START_UP = 0.1  # Seconds, at most, before the first frame.
 _TWO_SCREENS = 0.035  # Seconds, in which the monitor shows one whole picture.
 _EVENT = re.compile(r"frame (\d+): (?!training|watching)")
-
 _TROUBLE = re.compile(r"error: |warning: (?!frames with too many blobs)")
 _CLOCKS_A_SECOND = 500_000  # Of the core's, on a desktop PC: see docs/simulation.md.
 

@@ -7,11 +7,9 @@ import pytest
 
 from bgseg.boards.board import CATALOG, load_board
 from bgseg.boards.families import CYCLONE_IV, CYCLONE_V
-from bgseg.boards.intel.computer import CPUS, Computer
-from bgseg.boards.intel.flow import IntelFlow
+from bgseg.boards.intel.computer import CPUS
 from bgseg.boards.intel.memory_blocks import Memory, blocks, fit, memories
-from bgseg.firmware.sources import sources
-from bgseg.host.build import Choices, design_for
+from bgseg.host.build import Choices, design_for, flow_for
 from bgseg.spec.models import DEFAULT_MODEL, FORMATS
 from support.quartus import commands
 
@@ -32,10 +30,8 @@ BUILDS = [pytest.param(b, marks=[] if b in QUICK else pytest.mark.slow, id=str(b
 
 
 @cache
-def project(board, model, cpu, **choices):
-    design = design_for(load_board(board), Choices(model, cpu=cpu, **choices))
-    computer = Computer(CPUS[cpu], sources(design.system.core.parameters)) if cpu in CPUS else None
-    return IntelFlow(design, computer, None).project(signature=0)
+def project(board, model, cpu):
+    return flow_for(design_for(load_board(board), Choices(model, cpu=cpu)), cpu).project(0)
 
 
 def top_module(files):

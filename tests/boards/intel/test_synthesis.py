@@ -5,11 +5,8 @@ import json
 import pytest
 
 from bgseg.boards.board import load_board
-from bgseg.boards.intel.computer import CPUS, Computer
-from bgseg.boards.intel.flow import IntelFlow
 from bgseg.boards.lattice import ecp5
-from bgseg.firmware.sources import sources
-from bgseg.host.build import Choices, design_for
+from bgseg.host.build import Choices, design_for, flow_for
 from bgseg.spec.models import FORMATS
 
 # The smallest device of each kind: its script, and how many LUTs and flip-flops it has. For a
@@ -29,8 +26,7 @@ PREPARE = "proc; delete t:$meminit_v2; memory -nomap; memory_map -attr ramstyle=
 def test_it_maps_and_fits_beside_a_cpu(name, model, tmp_path):
     script, luts, flip_flops = DEVICES[name]
     design = design_for(load_board(name), Choices(model, cpu="niosv"))
-    computer = Computer(CPUS["niosv"], sources(design.system.core.parameters))
-    project = IntelFlow(design, computer, None).project(signature=0x12345678)
+    project = flow_for(design, "niosv").project(signature=0x12345678)
     (tmp_path / "top.v").write_text(project.files["top.v"])
     script = f"read_verilog top.v; {PREPARE}; {script}; tee -o cells.json stat -json"
     ecp5.run_tool("yosys", tmp_path, "-q", "-p", script)

@@ -381,6 +381,13 @@ def test_seeds_are_tried_until_timing_is_met(out, fmax_by_seed, tmp_path, monkey
     assert "1 seed" in fails(*command(out, board="ulx3s"))[1]
 
 
+def test_a_warning_comes_once_and_before_the_tools_run(out, fmax_by_seed):
+    fmax_by_seed.append(120)
+    status, _, err = bgseg(*command(out, "--baud", 2_500_000, board="ulx3s"))
+    assert (status, err.count("cannot make")) == (0, 1)
+    assert err.index("cannot make") < err.index("compiling")
+
+
 def test_ctrl_c_leaves_no_part_of_a_bitstream(out, fmax_by_seed, monkeypatch):
     def interrupted(_source, target):
         target.write_text("half")
