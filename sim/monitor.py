@@ -18,7 +18,7 @@ SIZE, RATE = Size(640, 480), 60
 _TOTAL = Size(800, 525)
 _SYNC = Size(96, 2)  # In pixels, and in lines.
 _BACK_PORCH = Size(48, 33)
-_HSYNC_BIT, _VSYNC_BIT = 24, 25
+_LIGHT, _HSYNC_BIT, _VSYNC_BIT = 0xFFFFFF, 24, 25
 _CONTROL_SYMBOLS = (0b1101010100, 0b0010101011, 0b0101010100, 0b1010101011)  # By VSYNC, HSYNC.
 
 
@@ -55,7 +55,10 @@ def _picture(field: Words) -> Image:
         raise ValueError("the monitor's sync pulses are not those of 640x480 at 60 Hz")
     left = (lines[0] + _SYNC.width + _BACK_PORCH.width) % _TOTAL.width
     rows = np.roll(field, -left).reshape(_TOTAL.shape)[_SYNC.height + _BACK_PORCH.height :]
-    return rows[: SIZE.height, : SIZE.width, None].view(np.uint8)[..., :3].copy()
+    picture = rows[: SIZE.height, : SIZE.width]
+    if np.count_nonzero(picture & _LIGHT) != np.count_nonzero(field & _LIGHT):
+        raise ValueError("the monitor gets light outside the picture")
+    return picture[..., None].view(np.uint8)[..., :3].copy()
 
 
 def decode_tmds(symbols: Words) -> Words:

@@ -1,12 +1,12 @@
 import pytest
 
 from support.cable import Cable
-from support.system import SimulatedBoard
+from support.system import SystemBench
 
 
 @pytest.fixture
 def board():
-    return SimulatedBoard()
+    return SystemBench()
 
 
 @pytest.fixture

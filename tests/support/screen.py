@@ -5,38 +5,27 @@ import PIL.Image
 import PIL.ImageDraw
 
 from bgseg.hdl.system.display import painter
+from bgseg.sim.monitor import Monitor
 from bgseg.spec.colours import TINTS
 from bgseg.spec.frames import CLASS_GREYS
 
 VIDEO_MHZ = 25.175
 
 
-def screen(bench, clock_mhz, pins="vga"):
-    """The next whole picture on the VGA pins, [y, x, colour], found by its sync pulses."""
+def screen(bench, pins="vga"):
+    """The next whole picture on the VGA pins, as [y, x, colour]."""
     names = ("r", "g", "b", "hsync_n", "vsync_n", "blank_n")
     tape = bench.tape(*(f"{pins}__{name}" for name in names), domain="video")
-    steps = iter(range(round(20 * clock_mhz)))  # Of 1000 clocks: 20 ms.
-    for level in (1, 0):
-        assert any(bench.run(1000) or bench.peek(f"{pins}__vsync_n") == level for _ in steps)
-    clocks = 800 * 528
-    tape.record(clocks)
-    bench.run(round(clocks * clock_mhz / VIDEO_MHZ) + 10)
-    words = tape.recording()
-    hsync_n, vsync_n, blank_n = (words >> bit & 1 for bit in (24, 25, 26))
-
-    # VESA's 640x480 at 60 Hz: 33 lines follow a sync of 2, and 48 pixels follow a sync of 96.
-    lines = np.flatnonzero(np.diff(hsync_n) == 1) + 1
-    assert set(np.diff(lines)) == {800}
-    assert (hsync_n[lines[0] : lines[1]] == 0).sum() == 96
-    ends = np.flatnonzero(np.diff(vsync_n) == 1) + 1
-    assert np.diff(ends).tolist() == [800 * 525]
-    assert (vsync_n[ends[0] : ends[1]] == 0).sum() == 800 * 2
-    starts = lines + 48
-    places = starts[starts >= ends[0]][33 : 33 + 480, None] + np.arange(640)
-    assert blank_n[places].all()
-    outside = np.delete(words[ends[0] : ends[1]], places.ravel() - ends[0])
-    assert not (outside & (1 << 26 | 0xFFFFFF)).any(), "light outside the picture"
-    return words[places][..., None].view(np.uint8)[..., :3]
+    tape.record(3 * 800 * 525)
+    colours, blanking = Monitor(), Monitor()
+    while True:
+        bench.run(50_000)
+        words = tape.recording()
+        unblanked = blanking.feed(words & 3 << 24 | words >> 26)  # BLANK_N, as the red.
+        for picture, visible in zip(colours.feed(words), unblanked, strict=True):
+            assert visible[..., 0].all()
+            tape.record(0)
+            return picture
 
 
 def expected_screen(frame, result, *, alarms=(), zones=(), zoom=1, shrink=1, view=None):

@@ -80,7 +80,7 @@ def _small_top():
     return FaultyBoard(small_config())
 
 
-class SimulatedBoard(Bench):
+class SystemBench(Bench):
     """With no camera, until `Camera` is given it."""
 
     def __init__(self, config=None, seed=0):
@@ -131,11 +131,14 @@ class Camera:
         self._tape = board.tape("camera__data", "camera__href", "camera__vsync", domain="camera")
         self.writes = []
 
-    @property
-    def registers(self):
+    def _take_writes(self):
         for write in self._sccb.writes():
             self.writes.append(write)
             self._sensor.write(*write)
+
+    @property
+    def registers(self):
+        self._take_writes()
         return self._sensor.registers
 
     def film(self, picture, *, haste=1, spoil=lambda rows: rows):
@@ -143,7 +146,8 @@ class Camera:
 
         `spoil` may change the words, [line, PCLK]. `haste` speeds PCLK up.
         """
-        config, _ = self._board.config, self.registers
+        self._take_writes()
+        config = self._board.config
         rows = self._sensor.frame(picture).reshape(config.sensor.total.height, -1)
         mhz = haste * XCLK_MHZ / self._sensor.divider
         self._board.set_clock("camera", mhz)

@@ -98,7 +98,7 @@ class Screen(Bench):
         super().__init__(
             rig, clock_mhz=clock_mhz, clocks={"video": VIDEO_MHZ}, memory=SdramChip(chip)
         )
-        self.mhz, self.random = clock_mhz, np.random.default_rng(1)
+        self.random = np.random.default_rng(1)
         for end in (config.store.bytes // 2, chip.bytes - config.store.bytes // 2 - 512):
             self.set_memory_bytes(end, np.zeros(512))
         self.poke("greedy", 1)
@@ -141,7 +141,7 @@ class Screen(Bench):
             self.run(clocks)
 
     def look(self):
-        return screen(self, self.mhz, "pins")
+        return screen(self, "pins")
 
 
 @pytest.mark.slow

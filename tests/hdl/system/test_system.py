@@ -26,7 +26,7 @@ from support.screen import assert_alike, expected_screen, screen
 from support.surveillance import alarm_lines, golden_alarms
 from support.system import (
     Camera,
-    SimulatedBoard,
+    SystemBench,
     small_config,
     system_config,
 )
@@ -43,7 +43,7 @@ class Live:
     """A board with a camera, beside a golden core that gets the frames that the board's gets."""
 
     def __init__(self, config=None):
-        self.board = board = SimulatedBoard(config)
+        self.board = board = SystemBench(config)
         self.camera, core = Camera(board), board.config.core
         self.golden = Core(core.parameters, core.size)
         self._random = np.random.default_rng(3)
@@ -93,7 +93,7 @@ class Live:
 
 
 def test_a_bare_board_passes_its_self_check_and_the_button_runs_it_again():
-    board = SimulatedBoard()
+    board = SystemBench()
     assert board.settles_in_one_pass
     assert verdict(board) == {"passed"}
     assert board.leds == {"passed", "trained", "foreground"}
@@ -111,14 +111,14 @@ def test_a_bare_board_passes_its_self_check_and_the_button_runs_it_again():
     ("fault", "mask"), [("dq_low", 1 << 0), ("dq_low", 1 << 9), ("a_low", 1 << 4), ("dq_late", 1)]
 )
 def test_the_self_check_fails_with_a_fault_at_the_sdram(fault, mask):
-    board = SimulatedBoard()
+    board = SystemBench()
     board.poke(fault, mask)
     assert verdict(board) == {"failed"}
 
 
 @pytest.mark.parametrize(("name", "value"), [("min_area", 33), ("command", 1)])
 def test_there_is_no_verdict_if_the_cpu_has_interfered(name, value):
-    board = SimulatedBoard()
+    board = SystemBench()
     board.wait_for(lambda: board.register("frames") == 3, 10)
     board.write(REGISTERS[name].address, value)
     board.run(52 * board.frame_clocks)
@@ -128,7 +128,7 @@ def test_there_is_no_verdict_if_the_cpu_has_interfered(name, value):
 
 @pytest.mark.parametrize("model", ["paper", pytest.param("adaptive", marks=pytest.mark.slow)])
 def test_the_firmware_prints_the_alarm_for_the_parcel_on_a_bare_board(tmp_path, model):
-    board = SimulatedBoard(None if model == "paper" else small_config(model))
+    board = SystemBench(None if model == "paper" else small_config(model))
     config, core = board.config, board.config.core
     length = 8 + config.pattern_steps
     clear = 8 if model == "paper" else 7  # The paper's model is trained a frame later.
@@ -161,13 +161,13 @@ def test_a_camera_is_set_up_and_locked_and_the_screen_shows_it_tinted_or_its_cla
     live.play(13)
     assert live.board.leds - {"heartbeat"} == {"camera", "trained", "foreground"}
     assert len(live.result.blobs) > 1
-    assert_alike(screen(live.board, 50), expected_screen(live.picture, live.result, zoom=8))
+    assert_alike(screen(live.board), expected_screen(live.picture, live.result, zoom=8))
 
     live.board.press_button(1.05)
     live.play(1)  # With the model that it had.
-    assert_alike(screen(live.board, 50), expected_screen(None, live.result, zoom=8))
+    assert_alike(screen(live.board), expected_screen(None, live.result, zoom=8))
     live.board.press_button(3)
-    assert_alike(screen(live.board, 50), expected_screen(live.picture, live.result, zoom=8))
+    assert_alike(screen(live.board), expected_screen(live.picture, live.result, zoom=8))
     assert live.board.leds - {"heartbeat"} == {"camera", "trained", "foreground"}
 
 
@@ -229,5 +229,5 @@ def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(mode
     live.scene = islice(live.scene, 8, None)
     live.play(2)
     assert live.result.blobs
-    assert_alike(screen(live.board, config.clock_mhz), expected_screen(live.picture, live.result))
+    assert_alike(screen(live.board), expected_screen(live.picture, live.result))
     assert "lost" not in live.board.leds

@@ -12,7 +12,7 @@ from bgseg.spec.parameters import Parameters
 from support.cable import Cable
 from support.clips import contents, read_classes, story, write_frames
 from support.commands import bgseg, refused, succeeds
-from support.system import SimulatedBoard, system_config
+from support.system import SystemBench, system_config
 
 BRIEF = ("--set", "training_frames=8")
 
@@ -78,7 +78,7 @@ def test_the_sdram_test_on_32_data_pins_at_the_default_clock_and_baud(monkeypatc
     for name in ("PATIENCE", "GREETING_PATIENCE"):  # A full packet is over a million clocks.
         monkeypatch.setattr(serial_line, name, 300)
     config = system_config(Parameters("paper"), Size(32, 16), CHIPS["2xIS42S16320D-7"], vga=False)
-    board = SimulatedBoard(config)
+    board = SystemBench(config)
     with Cable(board) as cable:
         options = ("regress", "--engine", "board", "--port", cable.board.port)
         assert succeeds(*options)["passed"]

@@ -19,7 +19,7 @@ from bgseg.spec.registers import REGISTERS
 from bgseg.spec.serial import BUFFER_BYTES, END, ESCAPE, ESCAPED, REPLY, Operation
 from bgseg.spec.system import SYSTEM_VERSION
 from support.fuzz import edited
-from support.system import SimulatedBoard
+from support.system import SystemBench
 
 AWKWARD = st.sampled_from([END, ESCAPE, *ESCAPED.values()]) | st.integers(0, 255)
 NOISE = st.lists(AWKWARD, max_size=12).map(bytes)
@@ -116,7 +116,7 @@ SCRATCH = REGISTERS["model_offset"].address
 
 class Line:
     def __init__(self):
-        self.board, self.sequence = SimulatedBoard(), 0
+        self.board, self.sequence = SystemBench(), 0
         self.board.set_clock("video", 0)
         self.uart = self.board.serial_port("uart", self.board.config.baud)
         self.wire = self.board.tape("uart__rx")
