@@ -59,11 +59,13 @@ def names(netlist, count, seed="0", module=""):
     return {m.name for m in draw(netlist.cells, count, seed) if m.name.startswith(module)}
 
 
+@pytest.mark.slow
 def test_the_seed_alone_decides_the_draw(netlist):
     assert len(names(netlist, 20)) == 20
     assert names(netlist, 20) == names(Netlist(Toy()), 20) != names(netlist, 20, seed="1")
 
 
+@pytest.mark.slow
 def test_unused_bits_clocks_and_changes_of_nothing_are_never_drawn(netlist):
     everything = draw(netlist.cells, 10_000, "0")
     assert max(mutant.bit for mutant in everything) == 7
@@ -72,6 +74,7 @@ def test_unused_bits_clocks_and_changes_of_nothing_are_never_drawn(netlist):
     assert on_the_three == {"inv", "const0"}
 
 
+@pytest.mark.slow
 def test_an_edit_leaves_other_modules_mutants_and_digests_alone(netlist):
     edited = Netlist(Toy(lambda i: (i + 3) ^ (i - 5)))
     assert set() < names(edited, 40, module="second") <= names(netlist, 40, module="second")
@@ -79,6 +82,7 @@ def test_an_edit_leaves_other_modules_mutants_and_digests_alone(netlist):
     assert edited.digest("first") != netlist.digest("first")
 
 
+@pytest.mark.slow
 def test_only_the_chosen_bug_is_on(netlist):
     cells = {cell.name: cell for cell in netlist.cells}
     plus_two = Mutant(cells["first:add0"], "B", 0, "const0")

@@ -39,6 +39,7 @@ def lines_waiting(video, lanes, clock_mhz, pixels, **values):
     return lines
 
 
+@pytest.mark.slow
 def test_lines_of_1080p60_never_wait_long():
     assert lines_waiting(strip(FULL_HD, 96), 1, 133, GREY, binning=4) <= FIFO_LINES
 

@@ -6,6 +6,7 @@ from amaranth.lib import wiring
 
 from bgseg.hdl import CoreConfig
 from bgseg.hdl.frontend.top import FrontEnd
+from bgseg.hdl.lib import tap
 from bgseg.hdl.lib.verilog import to_verilog
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
 from bgseg.spec.colours import Colours
@@ -57,7 +58,7 @@ def on_axi(model):
 @pytest.mark.parametrize(
     ("design", "model"), [*((on_an_sdram, model) for model in FORMATS), (on_axi, "paper")]
 )
-def test_registers_have_names_and_no_wire_is_dead(design, model):
+def test_registers_have_names_and_only_taps_are_unread(design, model):
     text = to_verilog(design(model), "it")
     assert "assert" not in text
 
@@ -67,4 +68,5 @@ def test_registers_have_names_and_no_wire_is_dead(design, model):
         unnamed += [f"{name}.{r}" for r in registers if re.match(r"\\\$|register(_d\d+)?$", r)]
         read = set(re.findall(r"\\\S+|[\w$]+", re.sub(r"(?m)^  (wire .*|assign \S+)", "", body)))
         dead += {*re.findall(r"^  wire (?:\[\S+\] )?(\S+) ?;", body, re.M)} - read
-    assert (unnamed, dead) == ([], [])
+    assert not unnamed
+    assert dead and all(wire.startswith(tap.PREFIX) for wire in dead)

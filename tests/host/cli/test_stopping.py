@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bgseg.golden import paper
-from bgseg.host.driver import Driver
+from bgseg.host.links.simulated import SimulatedLink
 from support.clips import contents, story, write_frames
 from support.commands import bgseg, refused, succeeds, verdict
 from support.disk import full_disk
@@ -37,11 +37,11 @@ def test_a_full_disk(tmp_path, command):
 
 @pytest.mark.parametrize("command", TRACED)
 def test_ctrl_c(tmp_path, monkeypatch, command):
-    def interrupt(_):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     before = contents(tmp_path)
-    monkeypatch.setattr(Driver, "receive_frame", interrupt)
+    monkeypatch.setattr(SimulatedLink, "receive", interrupt)
     assert bgseg(*command.split())[0] == 130
     assert contents(tmp_path) == before
 
