@@ -79,10 +79,11 @@ typedef struct {
 
 /* Private. golden/tracker/track.py explains the fields. */
 typedef struct {
-    tracker_box box, anchor;
-    int32_t area, outline, alone, stir, id, owner, age, unseen, missing, rest, left;
-    int16_t speed[2], travel[2], stature;
-    bool walker, placed, parted, announced, is_lost;
+    tracker_box box, anchor, origin;
+    int32_t area, outline, stir, id, owner, placed, age, rest, unseen, missing, alone, left;
+    const tracker_blob *pick; /* Only while blobs are being matched. */
+    int16_t speed[2], stature;
+    bool walker, carried, announced;
     uint8_t reported;
 } tracker_track;
 
@@ -102,11 +103,12 @@ typedef struct {
     /* Private. */
     const tracker_settings *settings;
     tracker_box frame;
-    int32_t pixels, grid_pixels, last_id, age, elapsed, skipped, recovery, foreground;
-    int32_t usual_detail, timer, same, doubt;
+    int32_t pixels, grid_pixels, last_id, age, elapsed, recovery, foreground;
+    int32_t usual_detail, timer, doubt, same, quiet;
     uint32_t detail, luma_sum;
+    int16_t last_pixel[2]; /* That the model has, in x and y. */
     uint8_t tile_shift[2], blindness;
-    bool is_flooded, is_dark;
+    bool is_dark;
     tracker_track tracks[TRACKER_MAX_TRACKS], *end;
     tracker_claim claims[TRACKER_MAX_TRACKS], *claims_end;
 } tracker;

@@ -24,8 +24,10 @@ from ..spec.parameters import Parameters, parameters_of
 from ..spec.parameters.schema import Applies
 from ..spec.passes import Pass
 from ..spec.registers import state_fields
+from ..spec.site import draw_site
 from .media.levels import UNSTATED, Levels, full_scale
 from .support.whole_file import write_whole
+from .watch_state import WatchState, parse_watch
 
 VERSION = 2
 _HEADER, _WORDS = "bgseg_model", "words"
@@ -41,6 +43,7 @@ class SavedModel:
     snapshot: Snapshot
     parameters: Parameters
     levels: Levels | None = None  # How its input was brought to 8 bits.
+    watch: WatchState | None = None
     version: int = VERSION
 
     def parameters_with(self, model: str | None, overrides: Mapping[str, object]) -> Parameters:
@@ -89,6 +92,7 @@ def write_model(path: Path, saved: SavedModel) -> None:
         "parameters": dict(saved.parameters),
         "state": {name: int(value) for name, value in saved.snapshot.state.items()},
         "levels": saved.levels and saved.levels._asdict(),
+        "watch": saved.watch and saved.watch.as_json(),
     }
     members: dict[str, Any] = {
         _HEADER: json.dumps(header),
@@ -119,7 +123,9 @@ def read_model(path: Path) -> SavedModel:
         newer = state_fields(parameters.model).keys() - _PROGRESS
         state = {name: encoded.get(name, 0) for name in newer}
         snapshot = Snapshot(parameters.model, words, state | dict(header["state"]), size)
-        saved = SavedModel(snapshot, parameters, _levels(header), version)
+        watch = header.get("watch")
+        watch = parse_watch(watch, draw_site(parameters, size)) if watch else None
+        saved = SavedModel(snapshot, parameters, _levels(header), watch, version)
         _check(saved)
     except Exception as error:  # zipfile, NumPy and json each have a dozen ways to fail.
         cause = f"{error} is missing" if isinstance(error, KeyError) else str(error).split(";")[0]

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Collection
 from contextlib import ExitStack
+from copy import deepcopy
 from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -31,6 +32,7 @@ from .model_file import SavedModel, read_model, training_parameters, write_model
 from .observation import Observation
 from .overrides import adopted, overruled
 from .watch import Watch
+from .watch_state import WatchState
 
 
 class Segmenter:
@@ -64,6 +66,7 @@ class Segmenter:
         self._engine: Engine | None = None
         self._size: Size | None = None
         self._watch: Watch | None = None
+        self._loaded_watch: WatchState | None = None
         self.levels: Levels | None = None
         """How the input was brought to 8 bits. It is only kept, and saved with the model."""
         self._closed = False
@@ -94,7 +97,7 @@ class Segmenter:
         # The model waits here for the first frame, whose format hardware must be built for.
         self._engine = GoldenEngine(self._parameters, self._size)
         self._engine.restore(saved.snapshot_for(checked))
-        self.levels = saved.levels
+        self.levels, self._loaded_watch = saved.levels, saved.watch
         return self
 
     @property
@@ -195,18 +198,19 @@ class Segmenter:
         return engine.explain()
 
     def golden_copy(self) -> "Segmenter":
-        """A new segmenter on the golden engine, with what this one has learnt but no objects."""
+        """A new segmenter on the golden engine, with what this one has learnt and is watching."""
         copy = Segmenter(self.model, **self._parameters.effective())
         if self._engine and self._size:
             copy._size, copy._engine = self._size, GoldenEngine(self._parameters, self._size)
             copy._engine.restore(self._engine.snapshot())
+            copy._loaded_watch = deepcopy(self._watch_state())
         return copy
 
     def save(self, path: Path | str) -> None:
-        """Write all that has been learnt, with the parameters that it was learnt with."""
+        """Write all that is learnt or watched, with the parameters that it was learnt with."""
         snapshot = self._learnt().snapshot()
         parameters = self._parameters.replace(**training_parameters(self._trained_with))
-        write_model(Path(path), SavedModel(snapshot, parameters, self.levels))
+        write_model(Path(path), SavedModel(snapshot, parameters, self.levels, self._watch_state()))
 
     def state(self) -> dict[str, int]:
         """The progress of training and the model's counters. Empty before the first frame."""
@@ -241,6 +245,9 @@ class Segmenter:
             raise InputError("nothing has been learnt yet; apply a frame first")
         return self._engine
 
+    def _watch_state(self) -> WatchState | None:
+        return self._watch.state if self._watch else self._loaded_watch
+
     def _golden_engine(self) -> GoldenEngine:
         """The engine, or else a copy of its model."""
         engine = self._learnt()
@@ -274,7 +281,7 @@ class Segmenter:
             on_error.pop_all()
         self._engine, self._parameters, self._size, self._pixels = engine, parameters, size, pixels
         self._gives_ycbcr422 = frame.shape[2:] == (2,)
-        self._watch = Watch(draw_site(parameters, size), parameters["fps"])
+        self._watch = Watch(draw_site(parameters, size), parameters["fps"], self._loaded_watch)
 
     def _converted(self, frame: Image) -> Image:
         assert self._pixels

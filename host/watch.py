@@ -1,26 +1,35 @@
 """The tracker beside a core, as the firmware runs it: its clock, and its zone map."""
 
 from ..golden.core import Result
-from ..golden.tracker.feedback import Claim, painted
+from ..golden.tracker.feedback import Claim, claims, painted
 from ..golden.tracker.tracker import Tracker
 from ..spec.passes import Pass
 from ..spec.site import Site
 from ..spec.tracks import Blindness, Event
 from ..spec.zones import ZoneMap
 from .observation import Observation
+from .watch_state import WatchState
 
 
 class Watch:
     """For each frame call `next_zones`, then `count`, and `observe` if it is to be tracked."""
 
-    def __init__(self, site: Site, fps: float) -> None:
-        self._tracker: Tracker | None = None
-        self._claims: list[Claim] = []  # From the frame before the last.
-        self._blindness = Blindness.NONE
-        self._elapsed, self._scene_change = 0.0, False  # Since the tracker last saw a frame.
+    def __init__(self, site: Site, fps: float, saved: WatchState | None = None) -> None:
+        self._tracker = saved.tracker if saved else None
+        self._claims = saved.claims if saved else []  # From the frame before the last.
+        self._elapsed: float = saved.elapsed if saved else 0  # Since the tracker last saw a frame,
+        self._scene_change = False  # and whether there has been one since.
         self._time: float | None = None  # The last that was given,
         self._since_time = 0  # and the frames since.
         self.configure(site, fps)
+
+    @property
+    def state(self) -> WatchState | None:
+        return self._tracker and WatchState(self._tracker, self._claims, round(self._elapsed))
+
+    @property
+    def _blindness(self) -> Blindness:
+        return self._tracker.watchdog.blindness if self._tracker else Blindness.NONE
 
     def configure(self, site: Site, fps: float) -> None:
         self._site, self._fps, self._base = site, fps, site.zone_map
@@ -31,7 +40,7 @@ class Watch:
     def next_zones(self) -> ZoneMap | None:
         """The map for the coming frame, if it has changed. It lags the tracker by a frame."""
         is_tracking = self._elapsed <= 2 * self._site.second  # Or the model looks after itself.
-        due, self._claims = self._claims, self._tracker.claims if self._tracker else []
+        due, self._claims = self._claims, list(claims(self._tracker)) if self._tracker else []
         if (due := due if is_tracking else []) == self._written:
             return None
         self._written = due
@@ -39,7 +48,7 @@ class Watch:
 
     def count(self, result: Result) -> None:
         if result.pass_ is Pass.SEED:
-            self._tracker, self._scene_change, self._blindness = None, False, Blindness.NONE
+            self._tracker, self._scene_change = None, False
         self._elapsed += 1
         self._since_time += 1
         self._scene_change |= result.scene_change
@@ -58,7 +67,7 @@ class Watch:
             objects = tuple(each._replace(event=Event.NONE) for each in tracker.objects)
             return Observation(**vars(result), objects=objects, blindness=before)
         tracker.update(result.blobs, self._scene_change, steps)
-        self._blindness = tracker.check_view(result.detail, result.luma_sum, steps)
+        tracker.check_view(result.detail, result.luma_sum, steps)
         self._elapsed, self._scene_change = self._elapsed - steps, False
         return Observation(
             **vars(result),

@@ -35,6 +35,26 @@ class Site(NamedTuple):
     drawn: ZoneMap  # All but the boxes of `ignore_zones`.
 
     @property
+    def frame(self) -> Box:
+        return Box(0, 0, self.size.width - 1, self.size.height - 1)
+
+    def slack(self, box: Box) -> int:
+        """How far an edge may wander while the object stays put."""
+        return box.girth // 8 + 2 * self.binning
+
+    def watches(self, box: Box) -> bool:
+        if self.watched is None:
+            return not self.zones or box.is_centred_in(self.zones)
+        column, row = self.tile_at(*box.centre)
+        return bool(self.watched[row, column]) or box.is_centred_in(self.zones)
+
+    def tile_at(self, x: int, y: int) -> tuple[int, int]:
+        """The column and row of the tile that is nearest this pixel."""
+        (width, height), (across, down) = self.tile, grid_size(self.size, self.binning)
+        x, y = min(x, across * self.binning - 1), min(y, down * self.binning - 1)
+        return max(x, 0) // width, max(y, 0) // height
+
+    @property
     def tile(self) -> Size:
         """In the input's pixels."""
         return Size(*(n * self.binning for n in tile_size(grid_size(self.size, self.binning))))

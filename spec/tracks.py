@@ -1,5 +1,6 @@
 """What the tracker takes and gives. firmware/tracker.h declares the same."""
 
+from collections.abc import Iterable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -22,6 +23,22 @@ class Box(NamedTuple):
     @property
     def height(self) -> int:
         return self.y1 - self.y0 + 1
+
+    @property
+    def extent(self) -> int:
+        return max(self.width, self.height)
+
+    @property
+    def girth(self) -> int:
+        return min(self.width, self.height)
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return (self.x0 + self.x1) // 2, (self.y0 + self.y1) // 2
+
+    def is_centred_in(self, boxes: Iterable["Box"]) -> bool:
+        x, y = self.centre
+        return any(x0 <= x <= x1 and y0 <= y <= y1 for x0, y0, x1, y1 in boxes)
 
 
 class _Word(IntEnum):

@@ -8,17 +8,8 @@ def quotient(a: int, b: int) -> int:
     return a // b if a >= 0 else -(-a // b)
 
 
-def extent(box: Box) -> int:
-    return max(box.width, box.height)
-
-
-def girth(box: Box) -> int:
-    return min(box.width, box.height)
-
-
-def slack(box: Box) -> int:
-    """How far an edge may wander while the object stays put."""
-    return girth(box) // 8 + 2
+def between(value: int, a: int, b: int) -> int:
+    return max(min(a, b), min(value, max(a, b)))
 
 
 def gap(a: Box, b: Box) -> int:
@@ -31,24 +22,14 @@ def overhang(inner: Box, outer: Box) -> int:
     return max(outer.x0 - inner.x0, inner.x1 - outer.x1, outer.y0 - inner.y0, inner.y1 - outer.y1)
 
 
-def difference(a: Box, b: Box) -> int:
-    return abs(a.x0 - b.x0) + abs(a.y0 - b.y0) + abs(a.x1 - b.x1) + abs(a.y1 - b.y1)
-
-
-def step(a: Box, b: Box, axis: int, frame: Box) -> int:
-    """How far both edges have gone one way. An edge at the frame's cannot be seen to move."""
-    far = b[axis + 2] - a[axis + 2]
-    near = b[axis] - a[axis] if b[axis] else far
-    return between(0, near, near if b[axis + 2] == frame[axis + 2] else far)
-
-
-def centre(box: Box) -> tuple[int, int]:
-    return (box.x0 + box.x1) // 2, (box.y0 + box.y1) // 2
-
-
-def centred_in(box: Box, outer: Box) -> bool:
-    x, y = centre(box)
-    return outer.x0 <= x <= outer.x1 and outer.y0 <= y <= outer.y1
+def stride(a: Box, b: Box, frame: Box) -> int:
+    """How far two opposite edges have gone one way. One at the frame's cannot be seen to move."""
+    longest = 0
+    for low, high in (0, 2), (1, 3):
+        far = b[high] - a[high]
+        near = b[low] - a[low] if b[low] else far
+        longest = max(longest, abs(between(0, near, near if b[high] == frame[high] else far)))
+    return longest
 
 
 def union(a: Box, b: Box) -> Box:
@@ -62,12 +43,15 @@ def is_above(a: Box, b: Box) -> bool:
     return 2 * shared >= min(a.width, b.width) and both.width <= both.height
 
 
+def is_short(box: Box, stature: int) -> bool:
+    """Well short of somebody so tall, not shaped like them, and not legs at the frame's top."""
+    is_upright = 2 * box.height >= 5 * box.width and 3 * box.height >= stature
+    is_torso = 2 * box.height >= max(3 * box.width, stature)
+    return 16 * box.height <= 9 * stature and not (is_upright or is_torso) and box.y0 > 0
+
+
 def moved_within(box: Box, dx: int, dy: int, outer: Box) -> Box:
     """Moved as nearly by (dx, dy) as keeps it inside `outer`, or around it if it is larger."""
     dx = between(dx, outer.x0 - box.x0, outer.x1 - box.x1)
     dy = between(dy, outer.y0 - box.y0, outer.y1 - box.y1)
     return Box(box.x0 + dx, box.y0 + dy, box.x1 + dx, box.y1 + dy)
-
-
-def between(value: int, a: int, b: int) -> int:
-    return max(min(a, b), min(value, max(a, b)))

@@ -1,67 +1,53 @@
 """The zone map that the tracker asks of the core: what to keep, and what to forget."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
 from ...spec.site import Site
-from ...spec.tracks import Box, Event
 from ...spec.zones import Action, Sensitivity, ZoneMap, zone_code
 from .boxes import moved_within, quotient, union
 from .track import ONE, Track
+from .tracker import Tracker
 
-_RIM = 2  # The mask reaches this far beyond what is shown.
 _LEAD = 5  # Frames: the map applies two later, and a change of light drops two more.
 
-Claim = tuple[Action, bool, int, int, int, int]
-"""Whether to look closely too, and then the first and last columns and rows of tiles."""
+Claim = tuple[int, ...]  # A code, and the first and last columns and rows of its tiles.
 
 
-def claims(tracks: Sequence[Track], site: Site, frame: Box) -> list[Claim]:
-    (width, height), found = site.tile, []
-    has_walker = any(track.walker for track in tracks)
-    for track in tracks:
-        if action := _action(track, site, frame, has_walker):
-            box, margin = track.anchor if track.placed else track.box, _RIM
-            if track.walker:
-                dx, dy = (quotient(_LEAD * speed, ONE) for speed in track.speed)
-                box = union(box, moved_within(box, dx, dy, frame))
-                margin += box.height // 16
-            x0, y0 = max(box.x0 - margin, 0) // width, max(box.y0 - margin, 0) // height
-            x1, y1 = (
-                min(box.x1 + margin, frame.x1) // width,
-                min(box.y1 + margin, frame.y1) // height,
-            )
-            found.append((action, action is Action.HELD and not track.is_somebody, x0, y0, x1, y1))
-    return found
+def claims(tracker: Tracker) -> Iterator[Claim]:
+    """There are none at first, while the model clears the ghosts of its training."""
+    site, rim = tracker.site, 2 * tracker.site.binning
+    for track in tracker.tracks if tracker.age >= 2 * site.second else ():
+        if code := _code(track, site):
+            box = track.anchor if track.placed else track.box
+            dx, dy = (quotient(_LEAD * speed, ONE) * track.walker for speed in track.speed)
+            x0, y0, x1, y1 = union(box, moved_within(box, dx, dy, site.frame))
+            yield code, *site.tile_at(x0 - rim, y0 - rim), *site.tile_at(x1 + rim, y1 + rim)
 
 
-def painted(base: ZoneMap, wanted: Sequence[Claim]) -> ZoneMap:
-    """The user's sensitivities and ignored tiles win."""
-    actions, closely = np.zeros_like(base), np.zeros(base.shape, bool)
-    for action, is_close, x0, y0, x1, y1 in sorted(wanted):
-        actions[y0 : y1 + 1, x0 : x1 + 1] = action
-        closely[y0 : y1 + 1, x0 : x1 + 1] |= is_close
-    return base | actions | (closely & (base == 0)) * zone_code(Action.FREE, Sensitivity.HIGH)
+def painted(base: ZoneMap, wanted: list[Claim]) -> ZoneMap:
+    """Holding wins over absorbing, high sensitivity over low, and the user's zones over all."""
+    codes = np.zeros_like(base)
+    for code, x0, y0, x1, y1 in wanted:
+        codes[y0 : y1 + 1, x0 : x1 + 1] |= code
+    codes &= ~(codes >> 1 & zone_code(Action.ABSORB, Sensitivity.LOW))
+    return base | np.where(base, codes & zone_code(Action.IGNORED), codes)
 
 
-def _action(track: Track, site: Site, frame: Box, has_walker: bool) -> Action:
-    second = site.second
-    is_residue = not (track.walker or track.is_solid) and track.is_faint(frame)
-    if is_residue and track.rest >= 3 * second:
-        return Action.FREE if track.unseen else Action.ABSORB
-    if track.placed:
-        is_false = track.is_ghost or track.is_faint(frame)
-        is_stale = is_false and track.alone > site.unattended + 3 * second
-        is_done = is_stale or track.reported is Event.REMOVED or track.rest > site.hold
-        return Action.ABSORB if is_done and not track.unseen else Action.HELD
-    if track.missing:
+def _code(track: Track, site: Site) -> int:
+    is_false = track.is_ghost or (track.is_faint(site) and not track.is_solid)
+    is_done = track.placed and is_false and not track.unseen and track.alone >= 2 * site.second
+    if is_done or track.rest > site.hold:
+        return Action.ABSORB.value
+    if track.missing and not track.placed:
         return Action.FREE
-    if track.is_ghost and not track.stature:
-        return Action.ABSORB if 4 * track.rest >= second else Action.FREE
-    if not track.stature or track.rest > site.hold:  # Scenery must not hide what is left on it.
-        return Action.ABSORB if track.rest >= (3 if has_walker else 10) * second else Action.FREE
-    # Somebody with no clear outline may be joined to a ghost, which the model gets time to clear.
-    is_walking = track.walker and 2 * track.rest < second
-    is_doubtful = track.is_somebody and not track.is_solid and not is_walking
-    return Action.FREE if is_doubtful and track.rest < 8 * second else Action.HELD
+    if not track.stature:  # Scenery must not hide what is left on it.
+        wait = site.second // 4 if track.is_ghost else 5 * site.second
+        return Action.ABSORB.value if track.rest >= wait else Action.FREE
+    if track.is_somebody:  # One with no clear outline may be joined to a ghost, which gets time.
+        is_sure = track.is_solid or (track.walker and 2 * track.rest < site.second)
+        return Action.HELD.value if is_sure or track.rest >= 8 * site.second else Action.FREE
+    # A faint bag is kept in sight, and the faint ghost that a change of light leaves is let go.
+    keenness = Sensitivity.LOW if track.is_ghost and track.rest >= site.second else Sensitivity.HIGH
+    return int(zone_code(Action.HELD, keenness))

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ...spec.site import Site
 from ...spec.tracks import Box, Event
-from .boxes import extent, gap, girth, overhang, slack, union
+from .boxes import between, is_above, is_short, overhang, quotient, stride, union
 
-ONE = 16
-"""Speeds and running means are in sixteenths."""
+ONE = 16  # Speeds and running means are in sixteenths.
 NOBODY = -1
+LONGEST_STEP = 0xFFFF
 
 
 class Sighting(NamedTuple):
@@ -19,88 +20,100 @@ class Sighting(NamedTuple):
     edges: int
 
     def joined(self, other: "Sighting") -> "Sighting":
-        box = union(self.box, other.box)
-        return Sighting(box, self.area + other.area, self.edges + other.edges)
-
-    @property
-    def polarity(self) -> int:
-        """1 if its outline is clearly in the picture, -1 if in the model. A row has two votes."""
-        return (self.edges >= self.box.height) - (self.edges <= -self.box.height)
-
-
-def is_short(box: Box, stature: int) -> bool:
-    """Well short of somebody so tall, not shaped like them, and not legs at the frame's top."""
-    is_upright = 2 * box.height >= 5 * box.width and 3 * box.height >= stature
-    is_torso = 2 * box.height >= max(3 * box.width, stature)
-    return 16 * box.height <= 9 * stature and not (is_upright or is_torso) and box.y0 > 0
+        return Sighting(
+            union(self.box, other.box), self.area + other.area, self.edges + other.edges
+        )
 
 
 @dataclass(eq=False, slots=True)
 class Track:
     box: Box
-    anchor: Box  # Where it came to rest.
+    anchor: Box  # Where it came to rest,
+    origin: Box  # and where it appeared or was last carried.
     area: int
-    outline: int  # A running mean of its blobs' `edges`.
-    alone: int  # Since somebody was near.
-    stir: int = 0  # A running mean of the change in its area.
+    outline: int  # A running mean of its blobs' `edges`,
+    stir: int = 0  # and one of the change in its area.
     speed: list[int] = field(default_factory=lambda: [0, 0])  # Per frame, in x and y.
-    travel: list[int] = field(default_factory=lambda: [0, 0])  # With nobody to carry it.
     id: int = 0  # 0 until it is confirmed.
     stature: int = 0  # Its height as it walks, or that of whoever was there when it appeared.
     owner: int = 0  # The id of the latter; `NOBODY` once that is in doubt.
+    walker: bool = False  # It has gone about by itself,
+    carried: bool = False  # or was last seen to move beside somebody much taller.
+    placed: int = 0  # Its area when it was found to be a thing at rest, or 0.
     age: int = 0
+    rest: int = 0  # At its anchor.
     unseen: int = 0  # Since it had a blob of its own,
     missing: int = 0  # and since it was last seen or hidden in another.
-    rest: int = 0  # At its anchor.
+    alone: int = 0  # Since somebody was near.
     left: int = 0  # Since it was abandoned.
-    walker: bool = False  # It has gone about by itself.
-    placed: bool = False  # A thing at rest, which keeps its place whatever passes over it.
-    parted: bool = False  # A walker has moved beside it, so it is no part of them.
     reported: Event = Event.NONE
     announced: bool = False  # It raised that event itself, and not as a piece of another.
 
     @property
     def is_solid(self) -> bool:
-        """Its outline is more in the picture than in the model."""
+        """Its outline is more in the picture than in the model. A row has two votes."""
         return self.outline >= 3 * ONE // 8 * self.box.height
 
     @property
     def is_ghost(self) -> bool:
-        """Its outline is clearly in the model."""
-        return self.outline <= -7 * ONE // 8 * self.box.height
+        return self.outline <= -3 * ONE // 4 * self.box.height
 
     @property
     def is_somebody(self) -> bool:
-        if self.placed or not self.stature:
+        is_thing = self.placed or (self.carried and is_short(self.box, self.stature))
+        return self.stature > 0 and not is_thing
+
+    @property
+    def figure(self) -> Box:
+        """A walker's legs may be camouflaged."""
+        return self.box._replace(y1=max(self.box.y1, self.box.y0 + self.stature * self.walker))
+
+    def is_expected_at(self, box: Box, site: Site) -> bool:
+        is_as_tall = self.walker and self.is_solid and 8 * box.height <= 9 * self.stature
+        is_live = self.rest < 4 * site.unattended
+        return is_as_tall and is_live and overhang(box, self.box) <= site.slack(self.box)
+
+    def is_piece_of(self, thing: "Track", site: Site) -> bool:
+        """The two may be one person, though not if they lie quite still for ever."""
+        is_stain = self.placed and thing.is_solid and not self.is_solid
+        if self.unseen or self.reported or is_stain or self.is_ghost != thing.is_ghost:
             return False
-        return self.walker or not is_short(self.box, self.stature)
+        return min(self.rest, thing.rest) < 4 * site.unattended and is_above(self.box, thing.box)
 
-    def is_setting_off(self, second: int) -> bool:
-        """It looks like somebody and has taken a step, though it may not be a walker yet."""
-        is_upright = self.is_solid and self.box.height > self.box.width
-        return is_upright and any(self.travel) and 2 * self.rest < second
-
-    def is_faint(self, frame: Box) -> bool:
+    def is_faint(self, site: Site) -> bool:
         """Light and leaves make slivers, crumbs and restless shapes, without a clear outline."""
         box = self.box
-        is_sliver = box.width > 4 * box.height or overhang(box, frame) >= 0
-        return (
-            (is_sliver and self.outline < ONE * box.height)
-            or (8 * girth(box) < self.stature and not self.is_solid)
-            or self.stir > ONE // 8 * self.area
-        )
+        is_sliver = box.width > 5 * box.height or overhang(box, site.frame) >= 0
+        is_crumb = 8 * (box.extent if self.outline > 0 else box.girth) < self.stature
+        is_weak = is_sliver and self.outline < ONE * box.height
+        return is_weak or (is_crumb and not self.is_solid) or self.stir > ONE // 8 * self.area
 
-    def is_under(self, sighting: Sighting) -> bool:
-        is_inside = overhang(self.box, sighting.box) <= girth(self.box) // 2
-        return is_inside and 2 * sighting.area > self.area
+    def is_under(self, blob: Sighting) -> bool:
+        return 2 * blob.area > self.area and overhang(self.box, blob.box) <= self.box.girth // 2
 
-    def includes(self, sighting: Sighting) -> bool:
-        """Of a placed thing, whose outline may stretch further than it may swell."""
-        excess = overhang(sighting.box, self.anchor) - slack(self.anchor)
-        is_alike = 4 * sighting.area <= 5 * self.area and self.is_under(sighting)
-        return excess <= (extent(self.anchor) // 2 if is_alike else 0)
+    def see(self, blob: Sighting, site: Site) -> None:
+        if not self.placed:
+            is_alike = 2 * max(blob.area, self.area) <= 3 * min(blob.area, self.area)
+            self.move(blob.box, min(self.unseen, LONGEST_STEP) * is_alike, site)
+        if not self.placed or self.rest < 3 * site.second:  # Light must not sway it later.
+            self.outline += quotient(blob.edges * ONE - self.outline, 4)
+        self.stir += quotient(abs(blob.area - self.area) * ONE - self.stir, 16)
+        self.box, self.area, self.unseen, self.missing = blob.box, blob.area, 0, 0
 
-    def distance(self, thing: "Track") -> int:
-        """To be held against its stature, the one measure that allows for perspective."""
-        in_front = max(self.box.y1 - thing.box.y1, 0)  # Feet lower down are nearer the camera.
-        return 2 * max(gap(self.box, thing.box), 0) + min(in_front, self.stature // 2)
+    def move(self, box: Box, frames: int, site: Site) -> None:
+        """The speed takes up a sixth of the error that its prediction made in `frames`, if any."""
+        for axis in (0, 1) if frames else ():
+            twice = box[axis] + box[axis + 2] - self.box[axis] - self.box[axis + 2]
+            speed = self.speed[axis] + quotient(twice * ONE // 2, 6 * frames)
+            self.speed[axis] = between(speed, -64 * ONE, 64 * ONE)
+        self.box, slack = box, site.slack(self.anchor)
+        has_stepped = stride(self.anchor, box, site.frame) > slack // 2
+        if not has_stepped and not self.walker and is_short(box, self.stature):
+            slack += self.anchor.extent // 2  # A strap may come and go.
+        if max(overhang(box, self.anchor), overhang(self.anchor, box)) <= slack:
+            return
+        self.anchor, self.rest = box, 0
+        if self.walker:
+            self.stature += quotient(box.height - self.stature, 4) * has_stepped
+        elif self.is_solid and stride(self.origin, box, site.frame) > 2 * site.slack(box):
+            self.walker, self.carried, self.stature = True, False, box.height

@@ -1,350 +1,251 @@
-"""Follows blobs from frame to frame, and finds what was left or taken.
-
-firmware/tracker.c is the same, step for step. docs/objects.md gives the rules and their reasons.
-"""
+"""Follows blobs from frame to frame, and finds what was left or taken."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import reduce
+from math import prod
 
 from ...spec.blobs import Blob
 from ...spec.site import Site
 from ...spec.tracks import MAX_TRACKS, Blindness, Box, Event, State, TrackedObject, Wait
-from . import boxes, feedback, matching
-from .boxes import between, gap, moved_within, overhang, quotient, slack, union
-from .track import NOBODY, ONE, Sighting, Track, is_short
+from .boxes import between, gap, is_above, is_short, moved_within, overhang, quotient, union
+from .track import LONGEST_STEP, NOBODY, ONE, Sighting, Track
 from .watchdog import Watchdog
 
-_FASTEST = 64 * ONE
-_LONGEST_STEP = 0xFFFF
 _FOREVER = 1 << 29
 _RECOVERY = 12  # Frames, for the model to follow a step of light under held tiles.
 
 
+@dataclass
 class Tracker:
-    """`site` may be replaced between frames, by one of the same size."""
+    site: Site  # It may be replaced between frames, by one of the same size.
+    tracks: list[Track] = field(default_factory=list)
+    watchdog: Watchdog = field(default_factory=Watchdog)
+    last_id: int = 0
+    age: int = 0
+    elapsed: int = 0  # Since the tracks last moved on.
+    recovery: int = 0  # For so many more frames, a swollen foreground is the light's doing.
+    objects: tuple[TrackedObject, ...] = ()
+    untracked_blobs: int = 0  # In the last frame, for want of room.
+    foreground: int = 0  # In the last frame. All of a scene change counts.
 
-    def __init__(self, site: Site) -> None:
-        self.site = site
-        self.objects: tuple[TrackedObject, ...] = ()
-        self.claims: list[feedback.Claim] = []
+    def update(self, blobs: Sequence[Blob], scene_change: bool = False, elapsed: int = 1) -> None:
+        """The frame comes `elapsed` frames after the last. In a scene change only time passes."""
+        site, free = self.site, [Sighting(Box(*b[:4]), b.area, b.edges) for b in blobs]
+        free = [blob for blob in free if not blob.box.is_centred_in(site.ignore_zones)]
+        self.foreground = _FOREVER if scene_change else sum(blob.area for blob in free)
+        self.elapsed = min(self.elapsed + max(elapsed, 1), LONGEST_STEP)
         self.untracked_blobs = 0
-        """In the last frame, for want of room."""
-        self._frame = Box(0, 0, site.size.width - 1, site.size.height - 1)
-        self._tracks: list[Track] = []
-        self._watchdog = Watchdog()
-        self._last_id = self._elapsed = self._skipped = self._recovery = self._foreground = 0
-        self._age, self._is_flooded = 0, False
-
-    def update(
-        self, blobs: Sequence[Blob], scene_change: bool = False, elapsed: int = 1
-    ) -> tuple[TrackedObject, ...]:
-        """The objects in a frame, which comes `elapsed` frames after the last one given."""
-        sightings = [Sighting(Box(*blob[:4]), blob.area, blob.edges) for blob in blobs]
-        free = [s for s in sightings if not _in_any(s.box, self.site.ignore_zones)]
-        foreground, pixels = sum(s.area for s in free), self._frame.width * self._frame.height
-        self._recovery = _RECOVERY if scene_change and self.claims else max(self._recovery - 1, 0)
-        has_swollen = 2 * foreground > 3 * self._foreground + pixels // 64
-        self._is_flooded = scene_change or 2 * foreground > pixels
-        self._elapsed = min(self._skipped + _step(elapsed), _LONGEST_STEP)
-        self.untracked_blobs = self._skipped = 0
-        if scene_change or (self._recovery and has_swollen):  # Only time passes.
-            self._skipped = self._elapsed
+        self.recovery = _RECOVERY if scene_change and self.tracks else max(self.recovery - 1, 0)
+        usual = 3 * sum(t.area for t in self.tracks if not t.missing) + prod(site.size) // 64
+        if scene_change or (self.recovery and 2 * self.foreground > usual):
             self.objects = tuple(each._replace(event=Event.NONE) for each in self.objects)
-            return self.objects
-        self._foreground = foreground
-
-        self._tracks = [t for t in self._tracks if t.missing <= self._patience(t)]
-        for track in self._tracks:
+            return
+        self.tracks = [t for t in self.tracks if t.missing <= self._patience(t)]
+        for track in self.tracks:
             self._predict(track, free)
-        for track in self._tracks:
-            if track.placed:
-                free = self._gather(track, free)
+        for track in self.tracks:
+            free = self._gather(track, free) if track.placed else free
         self.untracked_blobs = max(len(free) - MAX_TRACKS, 0)
-        self._match(matching.stacked(matching.largest(free), self._tracks))
-        for track in self._tracks:
+        self._match(self._stacked(sorted(free, key=lambda blob: -blob.area)[:MAX_TRACKS]))
+        for track in self.tracks:
             if not track.unseen and not track.placed:
                 self._classify(track)
-        judged = [(track, self._judge(track)) for track in self._tracks]
+        judged = [(track, self._judge(track)) for track in self.tracks]
         self.objects = tuple(o for t, o in judged if t.id and (not t.missing or o.event))
-        self._age = self._later(self._age)
-        is_ready = self._age >= 2 * self.site.second  # Until then the model clears its ghosts.
-        self.claims = feedback.claims(self._tracks, self.site, self._frame) if is_ready else []
-        return self.objects
+        self.age, self.elapsed = self._later(self.age), 0
 
     def check_view(self, detail: int, luma_sum: int, elapsed: int = 1) -> Blindness:
         """Of the frame that `update` was last given."""
-        self._watchdog.update(self.site, detail, luma_sum, self._is_flooded, _step(elapsed))
-        return self._watchdog.blindness
+        return self.watchdog.update(self.site, detail, luma_sum, self.foreground, elapsed)
 
-    # Where is it?
+    def _later(self, frames: int) -> int:
+        return min(frames + self.elapsed, _FOREVER)
 
     def _patience(self, track: Track) -> int:
         """How long it may be missing. A thing that vanishes by itself has probably only faded."""
-        second = self.site.second
+        moment = 2 * self.site.second
         if track.placed:
-            return 2 * second if track.alone < 2 * second else 10 * second
-        return min(track.age - track.missing, 2 * second)
+            return moment if track.alone < moment else 5 * moment
+        return min(track.age - track.missing, moment)
 
-    def _predict(self, track: Track, sightings: list[Sighting]) -> None:
-        since = min(track.unseen, _LONGEST_STEP)
+    def _predict(self, track: Track, blobs: list[Sighting]) -> None:
+        """People and things at rest keep their places under cover. The rest keep their courses."""
+        since, site = min(track.unseen, LONGEST_STEP), self.site
         track.age, track.rest = self._later(track.age), self._later(track.rest)
         track.unseen, track.missing = self._later(track.unseen), self._later(track.missing)
-        if not track.placed:
-            until = since + self._elapsed
+        if not track.placed and (not track.stature or track.rest - track.unseen < site.second):
+            until = since + self.elapsed
             dx, dy = (quotient(v * until, ONE) - quotient(v * since, ONE) for v in track.speed)
-            track.box = moved_within(track.box, dx, dy, self._frame)
-        elif self._watchdog.is_dark or any(map(track.is_under, sightings)):
+            track.box = moved_within(track.box, dx, dy, site.frame)
+        elif self.watchdog.is_dark or any(map(track.is_under, blobs)):
             track.missing = 0
 
     def _gather(self, thing: Track, free: list[Sighting]) -> list[Sighting]:
-        """Whatever lies within a placed thing's outline is that thing. Gives the other blobs."""
-        inside = list(filter(thing.includes, free))
-        if not inside or 2 * (whole := reduce(Sighting.joined, inside)).area < thing.area:
-            return free
-        if thing.reported is Event.REMOVED and whole.polarity > 0:  # Something new is there.
-            thing.missing = _FOREVER
-            return free
-        self._see(thing, whole)
-        return [s for s in free if s not in inside]
+        """A thing is the blobs in its outline, which may stretch. Gives the other blobs."""
 
-    def _match(self, sightings: list[Sighting]) -> None:
-        """Walkers who merge go on as a group: each keeps its size and course, inside the blob."""
-        heirs = matching.heirs(sightings, self._tracks)
-        lost = [t for t in self._tracks if t.walker and t.id and t not in heirs]
-        born = [
-            self._new_track(sighting)
-            for sighting, heir in zip(sightings, heirs, strict=True)
-            if not heir and sum(t.is_under(sighting) for t in lost) < 2
-        ]
-        for sighting, heir in zip(sightings, heirs, strict=True):
-            group = [t for t in lost if t.missing and t.is_under(sighting)]
-            if heir:
-                group = [heir, *(t for t in group if 3 * t.box.height >= 2 * heir.box.height)]
-            is_group = len(group) > 1 and 4 * sighting.area > 5 * max(t.area for t in group)
-            if heir and not (heir.id and is_group):
-                self._see(heir, sighting)
-            elif len(group) > 1:
+        def is_inside(blob: Sighting) -> bool:
+            excess = overhang(blob.box, thing.anchor) - self.site.slack(thing.anchor)
+            is_alike = 2 * blob.area <= 3 * thing.placed and is_short(blob.box, thing.stature)
+            return excess <= thing.anchor.extent // 2 * (is_alike and thing.is_under(blob))
+
+        inside = list(filter(is_inside, free))
+        if not inside or 3 * (whole := reduce(Sighting.joined, inside)).area < thing.placed:
+            return free
+        if thing.reported is Event.REMOVED and whole.edges >= whole.box.height:
+            thing.missing = _FOREVER  # Something new is there.
+            return free
+        thing.see(whole, self.site)
+        return [blob for blob in free if blob not in inside]
+
+    def _stacked(self, pieces: list[Sighting]) -> list[Sighting]:
+        """Joins pieces that lie one above the other, as those of a camouflaged person do."""
+        wholes: list[Sighting] = []
+        for piece in pieces:
+            if other := next((each for each in wholes if self._is_split(each, piece)), None):
+                wholes[wholes.index(other)] = other.joined(piece)
+            else:
+                wholes.append(piece)
+        return wholes
+
+    def _is_split(self, a: Sighting, b: Sighting) -> bool:
+        """They are close and clear, or together they fit where a walker is expected."""
+        box, area, _ = a.joined(b)
+        is_close = 8 * gap(a.box, b.box) <= box.height <= 4 * area // box.width
+        fits = (t.is_expected_at(box, self.site) for t in self.tracks)
+        return is_above(a.box, b.box) and ((is_close and min(a.edges, b.edges) > 0) or any(fits))
+
+    def _match(self, blobs: list[Sighting]) -> None:
+        """Each track picks a blob. Walkers who share one keep their sizes and courses inside it."""
+        suitors: list[list[Track]] = [[] for _ in blobs]
+        for t in self.tracks:
+            near = [b for b in blobs if _may_become(t, b) or (t.walker and t.is_under(b))]
+            if near and not t.placed:
+                suitors[blobs.index(min(near, key=lambda blob: _cost(t, blob)))].append(t)
+        born = []
+        for blob, tracks in zip(blobs, suitors, strict=True):
+            if len(group := [t for t in tracks if _is_member(t, blob)]) > 1:
                 for track in group:
-                    self._move(track, moved_within(track.box, 0, 0, sighting.box), 4)
+                    track.move(moved_within(track.box, 0, 0, blob.box), 1, self.site)
                     track.missing = 0
-        for track in born:
-            self._admit(track)
+            elif heirs := [t for t in tracks if _may_become(t, blob)]:
+                min(heirs, key=lambda track: _cost(track, blob)).see(blob, self.site)
+            else:
+                born.append(blob)
+        for blob in born:
+            self._admit(*blob)
 
-    def _see(self, track: Track, sighting: Sighting) -> None:
-        box, area, edges = sighting
-        if not track.placed:
-            is_alike = 2 * max(area, track.area) <= 3 * min(area, track.area)
-            self._move(track, box, 4 * min(track.unseen, _LONGEST_STEP) if is_alike else 0)
-        if not track.placed or track.rest < 3 * self.site.second:  # Light must not sway it later.
-            track.outline += quotient(edges * ONE - track.outline, 4)
-        track.stir += quotient(abs(area - track.area) * ONE - track.stir, 16)
-        track.box, track.area, track.unseen, track.missing = box, area, 0, 0
-
-    def _move(self, track: Track, box: Box, inertia: int) -> None:
-        """The speed takes up the error of the prediction, over `inertia`, unless that is 0."""
-        anchor, limit = track.anchor, slack(track.anchor)
-        steps = [boxes.step(anchor, box, axis, self._frame) for axis in (0, 1)]
-        has_stepped = max(map(abs, steps)) > limit // 2
-        if not has_stepped and not track.walker and is_short(box, track.stature):
-            limit += boxes.extent(anchor) // 2  # A strap may come and go.
-        for axis in (0, 1) if inertia else ():
-            twice = box[axis] + box[axis + 2] - track.box[axis] - track.box[axis + 2]
-            speed = track.speed[axis] + quotient(twice * ONE // 2, inertia)
-            track.speed[axis] = between(speed, -_FASTEST, _FASTEST)
-        track.box = box
-        if max(overhang(box, anchor), overhang(anchor, box)) <= limit:
-            return
-        track.anchor, track.rest = box, 0
-        track.travel = [
-            between(a + b, -8192, 8192) for a, b in zip(track.travel, steps, strict=True)
-        ]
-        has_walked = max(map(abs, track.travel)) > boxes.girth(box) // 2 + 4
-        if track.walker:
-            track.stature += quotient(box.height - track.stature, 4) * has_stepped
-        elif has_walked and track.is_solid and 2 * track.alone >= self.site.second:
-            track.walker, track.stature = True, box.height
-
-    def _new_track(self, sighting: Sighting) -> Track:
-        """It is made before the others move, as it may have been a part of one."""
-        box, area, edges = sighting
-        track = Track(box, box, area, edges * ONE, alone=self.site.second)
-        if not self.site.needs_carrier:
-            track.stature, track.parted = 2 * box.height, True
-        self._find_carrier(track)
-        track.parted |= any(t.parted and overhang(box, t.box) <= slack(t.box) for t in self._tracks)
-        return track
-
-    def _admit(self, track: Track) -> None:
+    def _admit(self, box: Box, area: int, edges: int) -> None:
         """In a full table the smallest track makes way, unless it may be luggage."""
-        if len(self._tracks) < MAX_TRACKS:
-            self._tracks.append(track)
+        track = Track(box, box, box, area, edges * ONE)
+        if not self.site.needs_carrier:
+            track.stature, track.carried = 2 * box.height, True
+        if len(self.tracks) < MAX_TRACKS:
+            self.tracks.append(track)
             return
         self.untracked_blobs += 1
-        spare = [t for t in self._tracks if t.area < track.area and (not t.placed or t.is_ghost)]
-        if spare:
-            self._tracks[self._tracks.index(min(spare, key=lambda t: t.area))] = track
-
-    # What is it?
+        if spare := [t for t in self.tracks if t.area < area and (not t.placed or t.is_ghost)]:
+            self.tracks[self.tracks.index(min(spare, key=lambda t: t.area))] = track
 
     def _classify(self, track: Track) -> None:
-        is_settled = track.rest >= self.site.second
-        if not track.id and 4 * track.age >= self.site.second:
-            self._last_id = track.id = self._last_id % _FOREVER + 1
-        if track.walker and 16 * track.box.height <= 7 * track.stature:  # What one has left.
-            track.walker, track.travel = False, [0, 0]
-        track.alone = self._later(track.alone)
-        if not is_settled and not track.is_ghost:
-            self._find_carrier(track)
-        elif is_settled and not track.walker and is_short(track.box, track.stature):
-            self._place(track)
-
-    def _find_carrier(self, track: Track) -> None:
-        """It takes the stature of whoever is beside it, or of whatever it overlaps."""
-        box = track.box
-        for other in self._tracks:
-            apart, tall = gap(other.box, box), other.box.height
-            if apart > 0 and 2 * (other.box.y1 - box.y1) > max(tall, other.stature):
-                continue  # It is far behind them.
-            if not track.stature and other.is_setting_off(self.site.second):
-                track.stature = tall if 2 * apart <= tall and is_short(box, tall) else 0
-            if other is track or not other.stature or 4 * apart > other.stature:
+        """Until it settles it takes the stature of whoever is near, or of a thing that it was."""
+        box, second = track.box, self.site.second
+        if not track.id and 4 * track.age >= second:
+            self.last_id = track.id = self.last_id % _FOREVER + 1
+        if track.rest >= second:
+            if track.stature and not track.is_somebody:
+                track.placed, track.anchor = track.area, box
+            return
+        for other in self.tracks:
+            stature = other.stature - max(other.box.y1 - box.y1, 0) // 2  # Lower feet are nearer.
+            reach = stature // (4 if track.walker else 2) if other.is_somebody else 0
+            is_related = other is not track and stature > 0 and (other.is_somebody or not track.age)
+            if not is_related or gap(other.box, box) > reach:
                 continue
-            if other.is_somebody:
-                goes_alone = track.walker and box.height >= min(2 * box.width, tall)
-                if is_short(box, other.stature) and not goes_alone:
-                    track.walker, track.travel, track.alone = False, [0, 0], 0
-                if other.id:
-                    track.owner = other.id if track.owner in (0, other.id) else NOBODY
-            elif apart > 0:
-                continue
-            if not track.walker and box.height <= 2 * other.stature:
-                track.stature = max(track.stature, other.stature, box.height)
-
-    def _place(self, track: Track) -> None:
-        """It is a new thing, or a known one whose outline has changed."""
-        for thing in self._tracks:
-            is_there = thing.placed and thing.unseen and boxes.centred_in(track.box, thing.anchor)
-            if is_there and 4 * track.area <= 7 * thing.area:
-                thing.anchor, thing.box, thing.area = track.box, track.box, track.area
-                thing.unseen, thing.missing, thing.parted = 0, 0, thing.parted or track.parted
-                thing.outline = (
-                    track.outline if thing.rest < 3 * self.site.second else thing.outline
-                )
-                track.missing = _FOREVER
-                return
-        track.placed, track.anchor, track.alone = True, track.box, 0
-
-    # Is it left or taken?
+            if other.is_somebody and other.id:
+                track.owner = other.id if track.owner in (0, other.id) else NOBODY
+            is_taller = other.box.height > box.height and is_short(box, max(stature, track.stature))
+            if not other.is_somebody or (is_taller and not other.missing):
+                track.walker, track.carried, track.origin = False, True, box
+            if not track.walker and box.height <= 2 * stature:
+                track.stature = max(track.stature, stature, box.height)
 
     def _judge(self, track: Track) -> TrackedObject:
         state, event, wait = State.STATIC, Event.NONE, Wait.NOTHING
         if track.placed:
             self._keep_company(track)
-            wait = self._wait(track)
-            if not wait and not track.reported:
+            if not (wait := self._wait(track)) and not track.reported:
                 track.reported = Event.REMOVED if track.is_ghost else Event.UNATTENDED
-                event = Event.NONE if self._shares_alarm(track) else track.reported
-                track.announced = bool(event)
+                track.announced = not any(self._are_one(track, other) for other in self.tracks)
+                event = track.reported if track.announced else Event.NONE
             if not wait:
                 state = State.REMOVED if track.reported is Event.REMOVED else State.UNATTENDED
             has_gone = track.missing > self._patience(track) and track.rest <= self.site.hold
             if has_gone and track.announced and track.reported is Event.UNATTENDED:
                 event = Event.RECLAIMED
+        elif 2 * track.rest < self.site.second:
+            state = State.MOVING
         else:
-            if track.stature and not track.missing and track.rest < self.site.second:
-                self._is_attended(track)
-            if 2 * track.rest < self.site.second:
-                state = State.MOVING
-            else:
-                wait = (
-                    Wait.SIZE if track.is_somebody else Wait.TIME if track.stature else Wait.CARRIER
-                )
+            wait = Wait.SIZE if track.is_somebody else Wait.TIME if track.stature else Wait.CARRIER
         return TrackedObject(track.id, track.box, track.area, state, track.rest, event, wait)
-
-    def _is_attended(self, thing: Track) -> bool:
-        """It also notes whether a walker has parted from it."""
-        is_attended, second = False, self.site.second
-        for other in self._tracks:
-            if other is not thing and 2 * other.missing <= second and other.is_somebody:
-                distance = other.distance(thing)
-                is_attended |= distance <= other.stature and 2 * other.area >= thing.area
-                is_walking = any(other.travel) and not other.missing and 2 * other.rest < second
-                thing.parted |= is_walking and not thing.unseen and distance <= 2 * other.stature
-        return is_attended
 
     def _keep_company(self, thing: Track) -> None:
         """Ids only refine this: an owner who is beyond doubt starts `left` early, or stops it."""
         second, whole = self.site.second, thing.box
-        for other in self._tracks:
-            is_piece = other.stature and not other.unseen and not other.reported
-            is_close = 2 * gap(other.box, thing.box) <= thing.stature
-            if is_piece and is_close and other.is_ghost == thing.is_ghost:
-                whole = union(whole, other.box) if boxes.is_above(other.box, thing.box) else whole
-        is_part = whole != thing.box and not is_short(whole, thing.stature)
-        if self._is_attended(thing) or is_part or (thing.unseen and not thing.missing):
-            thing.alone = 0
-        elif not thing.missing:
-            thing.alone = self._later(thing.alone)
-
-        is_owned = is_deserted = False
-        for owner in self._tracks:
-            if owner.id and owner.id == thing.owner and owner.is_somebody:
-                distance = owner.distance(thing)
-                is_owned, is_deserted = distance <= owner.stature, 2 * distance > 3 * owner.stature
-                others = (t for t in self._tracks if t is not owner and t.walker and not t.missing)
-                is_crossed = any(gap(t.box, owner.box) <= 0 for t in others)
-                is_leaving = is_deserted and overhang(owner.box, self._frame) >= 0
-                if is_crossed or is_leaving or 2 * owner.missing > second:
+        is_attended, is_owned, is_deserted = thing.unseen and not thing.missing, False, False
+        for other in self.tracks:
+            if other is thing or not other.stature or 2 * other.missing > second:
+                continue
+            apart = 2 * max(gap(other.figure, thing.box), 0)
+            if apart <= thing.stature and other.is_piece_of(thing, self.site):
+                whole = union(whole, other.box)
+            apart += between(other.box.y1 - thing.box.y1, 0, other.stature // 2)  # It is in front.
+            is_near = other.is_somebody and apart <= other.stature
+            is_attended = is_attended or (is_near and 2 * other.area >= thing.area)
+            if other.is_somebody and other.id == thing.owner != 0:
+                is_owned, is_deserted = is_near, 2 * apart > 3 * other.stature
+                is_leaving = not is_near and overhang(other.box, self.site.frame) >= 0
+                if is_leaving or other.unseen > other.missing or 2 * other.unseen > second:
                     thing.owner = NOBODY
-        if is_owned:
-            thing.left = 0
-        elif thing.left or thing.alone >= second or (is_deserted and not is_part):
-            thing.left = self._later(thing.left)
+        is_part = whole != thing.box and not is_short(whole, thing.stature)
+        if is_attended or is_part or not thing.missing:
+            thing.alone = 0 if is_attended or is_part else self._later(thing.alone)
+        if is_owned or thing.left or thing.alone >= second or (is_deserted and not is_part):
+            thing.left = 0 if is_owned else self._later(thing.left)
 
     def _wait(self, thing: Track) -> Wait:
         """Once it is abandoned, company and cover can delay the alarm but not cancel it."""
         site = self.site
-        is_overdue = thing.left >= 2 * site.unattended and not (thing.missing or thing.is_ghost)
-        is_overdue &= not thing.reported
-        if not thing.parted:
-            return Wait.CARRIER
-        if not self._is_watched(thing.box):
+        if not site.watches(thing.box):
             return Wait.ZONE
-        if thing.is_faint(self._frame):
+        if thing.is_faint(site):
             return Wait.OUTLINE
-        if thing.unseen and not is_overdue:
-            return Wait.VIEW
-        if 2 * thing.alone < site.second and not is_overdue:
-            return Wait.SOLITUDE
+        can_wait = thing.left < 2 * site.unattended or thing.missing or thing.reported
+        if (can_wait or thing.is_ghost) and (thing.unseen or 2 * thing.alone < site.second):
+            return Wait.VIEW if thing.unseen else Wait.SOLITUDE
         due = 2 * site.second if thing.is_ghost else site.unattended
         return Wait.TIME if thing.rest < due else Wait.NOTHING
 
-    def _shares_alarm(self, thing: Track) -> bool:
-        """Pieces of one thing lie close together, and came at one time."""
-        return any(
-            other.announced
-            and other.reported is thing.reported
-            and abs(other.rest - thing.rest) < 3 * self.site.second
-            and 4 * gap(other.anchor, thing.anchor)
-            <= boxes.extent(union(other.anchor, thing.anchor)) + 8
-            for other in self._tracks
-        )
-
-    def _is_watched(self, box: Box) -> bool:
-        site, (x, y) = self.site, boxes.centre(box)
-        if site.watched is None:
-            return not site.zones or _in_any(box, site.zones)
-        rows, columns = site.watched.shape
-        column, row = min(x // site.tile.width, columns - 1), min(y // site.tile.height, rows - 1)
-        return bool(site.watched[row, column]) or _in_any(box, site.zones)
-
-    def _later(self, frames: int) -> int:
-        return min(frames + self._elapsed, _FOREVER)
+    def _are_one(self, thing: Track, other: Track) -> bool:
+        """Pieces share an alarm if they overlap, or came at one time and lie close together."""
+        apart, both = gap(other.anchor, thing.anchor), union(other.anchor, thing.anchor)
+        is_close = 4 * apart <= both.extent + 8 * self.site.binning
+        is_piece = apart < 0 or (is_close and abs(other.rest - thing.rest) < 3 * self.site.second)
+        return is_piece and other.announced and other.reported is thing.reported
 
 
-def _step(elapsed: int) -> int:
-    return between(elapsed, 1, _LONGEST_STEP)
+def _may_become(track: Track, blob: Sighting) -> bool:
+    """A leap in height is a split or a merger."""
+    low, high = sorted((track.box.height, blob.box.height))
+    return 4 * high <= 7 * low and 4 * gap(track.box, blob.box) <= track.box.extent
 
 
-def _in_any(box: Box, zones: Sequence[Box]) -> bool:
-    return any(boxes.centred_in(box, zone) for zone in zones)
+def _is_member(track: Track, blob: Sighting) -> bool:
+    """Of a group. The blob is more than this walker, who is more than a scrap of it."""
+    is_share = 8 * blob.area > 9 * track.area and 5 * track.box.height >= 2 * blob.box.height
+    return is_share and track.walker and track.id > 0 and track.is_under(blob)
+
+
+def _cost(track: Track, blob: Sighting) -> int:
+    unlikeness = sum(abs(a - b) for a, b in zip(track.box, blob.box, strict=True))
+    return unlikeness + (0 if track.id else blob.box.extent)

@@ -1,43 +1,52 @@
 """Whether the camera can see, from two sums that the core makes of each picture."""
 
+from dataclasses import dataclass
+from math import prod
+
 from ...spec.binning import grid_size
 from ...spec.site import Site
 from ...spec.tracks import Blindness
-from .boxes import quotient
+from .boxes import between, quotient
 
 _BLACK, _WHITE = 12, 240  # Mean levels.
 
 
+@dataclass
 class Watchdog:
-    def __init__(self) -> None:
-        self.blindness = Blindness.NONE
-        self.is_dark = False
-        """Nothing can be seen in this frame."""
-        self._sums = 0, 0
-        self._usual_detail = self._timer = self._same = self._doubt = 0
+    blindness: Blindness = Blindness.NONE
+    is_dark: bool = False  # Nothing can be seen in this frame.
+    detail: int = 0
+    luma_sum: int = 0
+    usual_detail: int = 0
+    timer: int = 0  # In frames, as are the rest.
+    doubt: int = 0  # How long a cause has lasted.
+    same: int = 0  # Since the sums changed.
+    quiet: int = 0  # For so much more change, the camera is known to have no noise.
 
-    def update(self, site: Site, detail: int, luma_sum: int, flooded: bool, elapsed: int) -> None:
-        """A cause must last for 2 s, or for 10 s if it is that nothing changes, not even noise."""
+    def update(self, site: Site, detail: int, luma_sum: int, area: int, elapsed: int) -> Blindness:
+        """`area` is the foreground's."""
         grid, second = grid_size(site.size, site.binning), site.second
-        pixels, elapsed = grid.width * grid.height, min(elapsed, second)
-        self._usual_detail = self._usual_detail or detail
-        is_blank = 8 * detail < self._usual_detail and self._usual_detail > pixels // 128
-        if luma_sum > _WHITE * pixels:
-            cause = Blindness.DAZZLED
-        elif luma_sum < _BLACK * pixels or is_blank:
-            cause = Blindness.COVERED
-        else:
-            cause = Blindness.FLOODED if flooded else Blindness.NONE
-        self.is_dark = cause in (Blindness.COVERED, Blindness.DAZZLED)
-        self._timer += elapsed
-        if self._timer >= second:
-            self._timer = 0
-            self._usual_detail += 0 if cause else quotient(detail - self._usual_detail, 16)
+        pixels, elapsed = grid.width * grid.height, between(elapsed, 1, second)
+        self.usual_detail = self.usual_detail or detail
+        is_blank = 8 * detail < self.usual_detail and self.usual_detail > pixels // 128
+        cause = Blindness.FLOODED if 2 * area > prod(site.size) else Blindness.NONE
+        self.is_dark = is_blank or not _BLACK * pixels <= luma_sum <= _WHITE * pixels
+        if self.is_dark:
+            cause = Blindness.DAZZLED if luma_sum > _WHITE * pixels else Blindness.COVERED
+        self.timer = self.timer + elapsed if self.timer + elapsed < second else 0
+        if not self.timer and not cause:
+            self.usual_detail += quotient(detail - self.usual_detail, 16)
 
-        is_same, self._sums = self._sums == (detail, luma_sum), (detail, luma_sum)
-        self._same = min(self._same + elapsed, 10 * second) if is_same else 0
-        self._doubt = max(min(self._doubt + (elapsed if cause else -elapsed), 2 * second), 0)
-        if not self._doubt:
-            self.blindness = Blindness.FROZEN if self._same == 10 * second else Blindness.NONE
-        elif self._doubt == 2 * second and (self.is_dark or not self.blindness):
+        if (detail, luma_sum) == (self.detail, self.luma_sum):
+            self.same = min(self.same + elapsed, 300 * second)
+        else:  # A picture that stood still and went on is live. Change in an empty one is noise.
+            quiet = 60 * second if 2 * self.same >= second else self.quiet
+            self.quiet, self.same = max(quiet - elapsed * (1 if area else 30), 0), 0
+        self.detail, self.luma_sum = detail, luma_sum
+        self.doubt = between(self.doubt + (elapsed if cause else -elapsed), 0, 2 * second)
+        if not self.doubt:
+            is_frozen = self.same >= (300 if self.quiet else 10) * second
+            self.blindness = Blindness.FROZEN if is_frozen else Blindness.NONE
+        elif self.doubt == 2 * second and (self.is_dark or not self.blindness):
             self.blindness = cause
+        return self.blindness

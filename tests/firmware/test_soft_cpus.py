@@ -17,7 +17,7 @@ from support.surveillance import INSTRUCTIONS_PER_FRAME, watch
 
 pytestmark = pytest.mark.slow
 
-RAM, LEFT_FOR_THE_HAL = 32 << 10, 3 << 10
+RAM, LEFT_FOR_THE_HAL = 32 << 10, 4608
 SOURCES = sources(Parameters("adaptive"), Size(640, 480))
 WHOLE_DRIVER = "-Wl,--no-gc-sections"
 

@@ -24,7 +24,8 @@ def test_by_default_the_parcel_raises_one_alarm_before_the_pattern_starts_again(
     for result in pattern.results(parameters, size, steps, blobs=True):
         assert not result.scene_change
         if result.pass_.classifies:
-            alarms += [o for o in tracker.update(result.blobs, False, 1) if o.alarm]
+            tracker.update(result.blobs)
+            alarms += [each for each in tracker.objects if each.alarm]
     (alarm,), script = alarms, Script.of(size)
     (x0, *_, x1), (y0, *_, y1) = script.parcel_columns, script.parcel_rows
     assert str(alarm.state) == "unattended"

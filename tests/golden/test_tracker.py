@@ -324,6 +324,19 @@ def test_a_scene_change_raises_no_alarm_and_loses_none(tell, flagged):
     assert [bag.box for _, bag in alarms(story)] == [BAG] and not alarms(story, Event.REMOVED)
 
 
+def test_two_bags_in_the_shape_of_somebody_only_delay_their_alarms(tell):
+    behind = Box(300, 140, 319, 159)
+    story = tell(OWNER, LEFT_BAG, thing(behind, since=40), frames=450)
+    assert alarms(story) and {each.state for each in story[449]} == {State.UNATTENDED}
+    assert not [frame for frame, _ in alarms(story) if frame < 4 * 75]
+
+
+def test_an_owner_whose_legs_are_camouflaged_still_attends_the_bag(tell):
+    owner = person((0, 100), (40, 280), until=60)
+    chest = Actor([(60, Box(265, 120, 294, 199)), (90, Box(265, 120, 294, 139))], since=60)
+    assert not alarms(tell(owner, chest, LEFT_BAG, frames=400))
+
+
 def test_the_top_half_of_somebody_is_no_luggage(tell):
     assert not alarms(tell(OWNER, thing(Box(300, 157, 324, 199), since=40)))
     assert alarms(tell(OWNER, thing(Box(300, 157, 339, 199), since=40))), "a trunk as tall"

@@ -1,7 +1,9 @@
 """Pictures in and events out, with the tracker's feedback to the model."""
 
 from functools import cache
+from itertools import groupby
 
+import av
 import numpy as np
 import PIL.Image
 import PIL.ImageDraw
@@ -11,6 +13,7 @@ import pytest
 from bench.alarms import film_for, watch
 from bench.stories import PLOTS, TROUBLES
 from bgseg.host import Segmenter
+from bgseg.host.media.video import open_clip
 from bgseg.spec.parameters import Parameters
 
 WIDTH, HEIGHT, FPS, DUE = 128, 80, 10, 4
@@ -172,6 +175,39 @@ def test_a_frozen_picture_is_blind_and_suppresses_nothing():
         lambda t: hall(t).astype(np.uint8) if t >= 7 else hall(t), 22, unattended_seconds=14
     )
     assert found[0] == ("blind", 17, "frozen") and alarm_time(found) > 17
+
+
+@pytest.mark.parametrize("gop", [12, 120])
+def test_a_still_scene_that_compression_has_robbed_of_noise_is_not_frozen(tmp_path, gop):
+    noise = np.random.default_rng(1).normal(0, 1.5, (11, HEIGHT, WIDTH))
+    with av.open(tmp_path / "hall.mp4", "w") as file:
+        stream = file.add_stream("libx264", FPS, {"crf": "38", "g": str(gop), "threads": "1"})
+        stream.width, stream.height = WIDTH, HEIGHT
+        for n in range(40 * FPS):
+            pixels = (hall(n / FPS) + noise[n % len(noise)]).astype(np.uint8)
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))
+        file.mux(stream.encode())
+    frames = list(open_clip(tmp_path / "hall.mp4"))
+    repeats = [len(list(run)) for _, run in groupby(frames, np.ndarray.tobytes)]
+    assert max(repeats) > min(gop // 2, 10 * FPS)
+    assert [kind for kind, *_ in events(lambda t: frames[round(t * FPS)], 40)] == ["unattended"]
+
+
+@pytest.mark.parametrize("engine", ["golden", pytest.param("rtl", marks=pytest.mark.slow)])
+def test_saving_and_loading_changes_nothing_that_is_watched(tmp_path, engine):
+    frames = [hall(n / FPS, leave=7).astype(np.uint8) for n in range(12 * FPS)]
+    unbroken, restarted, alarms = Segmenter(**QUICK), Segmenter(engine=engine, **QUICK), 0
+    for n, frame in enumerate(frames):
+        if n % 17 == 16:
+            restarted.save(tmp_path / "model")
+            restarted.close()
+            Segmenter.load(tmp_path / "model").save(tmp_path / "model")
+            restarted = Segmenter.load(tmp_path / "model", engine=engine)
+        expected, seen = unbroken.track(frame), restarted.track(frame)
+        assert seen.objects == expected.objects and np.array_equal(seen.classes, expected.classes)
+        alarms += len(seen.alarms)
+    restarted.close()
+    assert alarms == 1
 
 
 def test_the_map_applies_two_frames_after_the_one_that_asked_for_it(monkeypatch):

@@ -14,7 +14,7 @@ FRAMES = story(24)
 def trained(frames=12, model="paper", **parameters):
     segmenter = Segmenter(model, training_frames=8, **parameters)
     for frame in FRAMES[:frames]:
-        segmenter.apply(frame)
+        segmenter.track(frame)
     return segmenter
 
 
@@ -32,7 +32,7 @@ def test_loading_equals_never_having_stopped(tmp_path, model, stop):
     resumed = Segmenter.load(tmp_path / "model")
     assert resumed.parameters == original.parameters
     for frame in FRAMES[stop:]:
-        assert np.array_equal(resumed.apply(frame), original.apply(frame))
+        assert np.array_equal(resumed.track(frame).classes, original.track(frame).classes)
     assert resumed.state() == original.state()
 
 
@@ -82,6 +82,9 @@ def test_only_what_contradicts_the_training_is_refused(saved):
         (lambda h: h["state"].update(samples=9), "progress"),
         (lambda h: h["state"].update(min_range=7), "contradicts"),
         (lambda h: h["parameters"].update(min_range=256), "min_range must be"),
+        (lambda h: h["watch"].update(claims=[[16, 0, 0, 0, 0]]), "tracks are out of range"),
+        (lambda h: h["watch"]["tracker"].update(age=0.5), "tracks are out of range"),
+        (lambda h: h["watch"]["tracker"]["tracks"][0].update(box=[9, 9, 0, 0]), "tracks are out"),
         (lambda h: h.update(words=h["words"] + 65536), "word is out of range"),
         (lambda h: h.update(words=h["words"].astype(float)), "uint32"),
         (lambda h: h.update(words=h["words"][:3]), "do not fit"),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from bgseg.golden.tracker.feedback import painted
+from bgseg.golden.tracker.feedback import claims, painted
 from bgseg.golden.tracker.tracker import Tracker
 from bgseg.spec.tracks import Blindness, Box, Event, State, TrackedObject, Wait
 from bgseg.spec.zones import zone_words
@@ -35,11 +35,11 @@ class Outcome(NamedTuple):
 def run_golden(site, steps):
     tracker, base, outcomes = Tracker(site), site.zone_map, []
     for step in steps:
-        objects = tracker.update(*step[:3])
+        tracker.update(*step[:3])
         blindness = tracker.check_view(step.detail, step.luma_sum, step.elapsed)
-        words = zone_words(painted(base, tracker.claims))
+        words = zone_words(painted(base, list(claims(tracker))))
         in_use = dict(zip(words.nonzero()[0].tolist(), words[words != 0].tolist(), strict=True))
-        outcomes.append(Outcome(objects, tracker.untracked_blobs, blindness, in_use))
+        outcomes.append(Outcome(tracker.objects, tracker.untracked_blobs, blindness, in_use))
     return outcomes
 
 
