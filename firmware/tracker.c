@@ -133,7 +133,7 @@ static bool is_ghost(const track *t) { return t->outline <= -3 * ONE / 4 * heigh
 
 static bool is_somebody(const track *t)
 {
-    return t->stature && !t->placed && !(t->carried && is_short(&t->box, t->stature));
+    return t->stature && !t->placed && (t->walker || !is_short(&t->box, t->stature));
 }
 
 static box figure(const track *t)
@@ -187,7 +187,7 @@ static void move(const tracker *self, track *t, const box *b, int32_t frames)
     if (t->walker) {
         if (has_stepped) t->stature = (int16_t)(t->stature + (height(b) - t->stature) / 4);
     } else if (is_solid(t) && stride(&t->origin, b, &self->frame) > 2 * slack(self, b)) {
-        t->walker = true, t->carried = false, t->stature = (int16_t)height(b);
+        t->walker = true, t->stature = (int16_t)height(b);
     }
 }
 
@@ -270,8 +270,9 @@ static bool is_split(tracker *self, const sighting *a, const sighting *b)
     if (!is_above(&a->box, &b->box)) return false;
     sighting both = *a;
     join(&both, b);
-    int32_t tall = height(&both.box);
-    if (min(a->edges, b->edges) > 0 && 8 * gap(&a->box, &b->box) <= tall &&
+    int32_t tall = height(&both.box), apart = gap(&a->box, &b->box);
+    if (4 * apart > tall) return false;
+    if (8 * apart <= tall && min(a->edges, b->edges) > 0 &&
         width(&both.box) * tall <= 4 * both.area)
         return true;
     for EACH(t)
@@ -330,8 +331,7 @@ static void admit(tracker *self, const sighting *s)
     if (!place) return;
     *place = (track){.area = s->area, .outline = s->edges * ONE};
     place->box = place->anchor = place->origin = s->box;
-    if (!self->settings->needs_carrier)
-        place->stature = (int16_t)(2 * height(&s->box)), place->carried = true;
+    if (!self->settings->needs_carrier) place->stature = (int16_t)(2 * height(&s->box));
 }
 
 static void match(tracker *self, sighting *blobs, const sighting *end)
@@ -389,8 +389,7 @@ static void classify(tracker *self, track *t)
         if (somebody && other->id)
             t->owner = !t->owner || t->owner == other->id ? other->id : NOBODY;
         bool is_taller = height(&other->box) > height(b) && is_short(b, max(stature, t->stature));
-        if (!somebody || (is_taller && !other->missing))
-            t->walker = false, t->carried = true, t->origin = *b;
+        if (!somebody || (is_taller && !other->missing)) t->walker = false, t->origin = *b;
         if (!t->walker && height(b) <= 2 * stature)
             t->stature = (int16_t)max(max(t->stature, stature), height(b));
     }

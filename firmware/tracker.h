@@ -83,7 +83,7 @@ typedef struct {
     int32_t area, outline, stir, id, owner, placed, age, rest, unseen, missing, alone, left;
     const tracker_blob *pick; /* Only while blobs are being matched. */
     int16_t speed[2], stature;
-    bool walker, carried, announced;
+    bool walker, announced;
     uint8_t reported;
 } tracker_track;
 

@@ -37,8 +37,7 @@ class Track:
     id: int = 0  # 0 until it is confirmed.
     stature: int = 0  # Its height as it walks, or that of whoever was there when it appeared.
     owner: int = 0  # The id of the latter; `NOBODY` once that is in doubt.
-    walker: bool = False  # It has gone about by itself,
-    carried: bool = False  # or was last seen to move beside somebody much taller.
+    walker: bool = False  # It has gone about by itself, with nobody much taller beside it.
     placed: int = 0  # Its area when it was found to be a thing at rest, or 0.
     age: int = 0
     rest: int = 0  # At its anchor.
@@ -60,7 +59,7 @@ class Track:
 
     @property
     def is_somebody(self) -> bool:
-        is_thing = self.placed or (self.carried and is_short(self.box, self.stature))
+        is_thing = self.placed or (not self.walker and is_short(self.box, self.stature))
         return self.stature > 0 and not is_thing
 
     @property
@@ -116,4 +115,4 @@ class Track:
         if self.walker:
             self.stature += quotient(box.height - self.stature, 4) * has_stepped
         elif self.is_solid and stride(self.origin, box, site.frame) > 2 * site.slack(box):
-            self.walker, self.carried, self.stature = True, False, box.height
+            self.walker, self.stature = True, box.height

@@ -110,10 +110,11 @@ class Tracker:
 
     def _is_split(self, a: Sighting, b: Sighting) -> bool:
         """They are close and clear, or together they fit where a walker is expected."""
-        box, area, _ = a.joined(b)
-        is_close = 8 * gap(a.box, b.box) <= box.height <= 4 * area // box.width
-        fits = (t.is_expected_at(box, self.site) for t in self.tracks)
-        return is_above(a.box, b.box) and ((is_close and min(a.edges, b.edges) > 0) or any(fits))
+        (box, area, _), apart = a.joined(b), gap(a.box, b.box)
+        if 4 * apart > box.height or not is_above(a.box, b.box):
+            return False
+        is_close = 8 * apart <= box.height <= 4 * area // box.width and min(a.edges, b.edges) > 0
+        return is_close or any(track.is_expected_at(box, self.site) for track in self.tracks)
 
     def _match(self, blobs: list[Sighting]) -> None:
         """Each track picks a blob. Walkers who share one keep their sizes and courses inside it."""
@@ -139,7 +140,7 @@ class Tracker:
         """In a full table the smallest track makes way, unless it may be luggage."""
         track = Track(box, box, box, area, edges * ONE)
         if not self.site.needs_carrier:
-            track.stature, track.carried = 2 * box.height, True
+            track.stature = 2 * box.height
         if len(self.tracks) < MAX_TRACKS:
             self.tracks.append(track)
             return
@@ -166,7 +167,7 @@ class Tracker:
                 track.owner = other.id if track.owner in (0, other.id) else NOBODY
             is_taller = other.box.height > box.height and is_short(box, max(stature, track.stature))
             if not other.is_somebody or (is_taller and not other.missing):
-                track.walker, track.carried, track.origin = False, True, box
+                track.walker, track.origin = False, box
             if not track.walker and box.height <= 2 * stature:
                 track.stature = max(track.stature, stature, box.height)
 

@@ -331,6 +331,12 @@ def test_two_bags_in_the_shape_of_somebody_only_delay_their_alarms(tell):
     assert not [frame for frame, _ in alarms(story) if frame < 4 * 75]
 
 
+def test_what_is_dropped_by_somebody_walking_away_from_the_camera_is_not_their_feet(tell):
+    near, far = Box(280, 80, 339, 199), Box(285, 70, 334, 130)
+    owner = Actor([(0, near._replace(x0=40, x1=99)), (40, near), (140, far)])
+    assert at(tell(owner, LEFT_BAG), 200, BAG).waiting_for is not Wait.SIZE
+
+
 def test_an_owner_whose_legs_are_camouflaged_still_attends_the_bag(tell):
     owner = person((0, 100), (40, 280), until=60)
     chest = Actor([(60, Box(265, 120, 294, 199)), (90, Box(265, 120, 294, 139))], since=60)
