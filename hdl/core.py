@@ -132,13 +132,12 @@ class Core(Component):
         wiring.connect(m, zones.update, self.post.zones)
         m.d.comb += zones.latch.eq(self.sequencer.latch)
         if self.model.reads_zones:
-            assert ZoneLookup.LATENCY == Join.LATENCY
             m.submodules.zone_lookup = lookup = self._resettable(ZoneLookup(self.config.grid))
             wiring.connect(m, zones.update, lookup.update)
             m.d.comb += [
                 lookup.geometry.eq(self.geometry.plan.geometry),
-                lookup.step.eq(join.i.valid & join.i.ready),
-                lookup.tag.eq(join.i.p.tag),
+                lookup.step.eq(join.ahead.valid),
+                lookup.tag.eq(join.ahead.payload),
                 join.zone.eq(lookup.zone),
             ]
 

@@ -56,7 +56,7 @@ class Reader(Transfer):
             m.d.comb += out.eq(stage(m, Cat(low, word[half:]), name=f"word{index}"))
 
         # Beats in the FIFO less one, so that the sign bit means empty. For speed, a new entry's
-        # beats are added a clock late.
+        # beats are added a clock late, and `take`, which comes last, chooses between two sums.
         most = gearbox.entry_bits // widths[-1]
         self.beats = beats = Signal(signed(exact_log2(ENTRIES * most) + 1), init=-1)
         per_entry = Mux(narrow, most, gearbox.entry_bits // widths[0])
@@ -65,7 +65,7 @@ class Reader(Transfer):
         m.d.sync += [
             gain.eq(Mux(gearbox.stored, per_entry, 0)),
             gain_less_one.eq(Mux(gearbox.stored, per_entry - 1, -1)),
-            beats.eq(beats + Mux(self.take, gain_less_one, gain)),
+            beats.eq(Mux(self.take, beats + gain_less_one, beats + gain)),
         ]
         with m.If(~self.transfer.active):
             m.d.sync += beats[-1].eq(0)

@@ -10,6 +10,7 @@ from ..config import CoreConfig
 from ..dma.model_dma import ModelDma
 from ..lib.component import Component
 from ..lib.pipeline import flow, stage
+from ..zones.lookup import ZoneLookup
 
 
 class Join(Component):
@@ -28,6 +29,9 @@ class Join(Component):
                 "available": In(1),  # The DMA has a beat of words.
                 "take": Out(1),  # That beat is used up.
                 "words": In(layouts.words(config)),  # That beat, `LATENCY` clocks later.
+                # Each beat's tag, in time for a `ZoneLookup`. It is registered, so that the
+                # handshake need not reach that block's RAM.
+                "ahead": Out(flow(layouts.TAG)),
                 # The code of the tile that the beat on `o` is in.
                 "zone": In(layouts.struct(ZONE)),
             }
@@ -41,11 +45,14 @@ class Join(Component):
         in_word = Signal(range(self._beats_per_word))  # Beats that have used these words so far.
         with m.If(accepted):
             m.d.sync += in_word.eq(Mux(line_end, 0, in_word + 1))
+        late = ZoneLookup.LATENCY
         m.d.comb += [
             self.i.ready.eq(self.room & self.available),
             self.take.eq(accepted & (line_end | in_word.all())),
-            self.o.valid.eq(stage(m, accepted, self.LATENCY, reset=True)),
-            self.o.p.tag.eq(stage(m, self.i.p.tag, self.LATENCY)),
+            self.ahead.valid.eq(stage(m, accepted, self.LATENCY - late, reset=True)),
+            self.ahead.payload.eq(stage(m, self.i.p.tag, self.LATENCY - late)),
+            self.o.valid.eq(stage(m, self.ahead.valid, late, reset=True)),
+            self.o.p.tag.eq(stage(m, self.ahead.payload, late)),
             self.o.p.pixels.eq(pixels),
             self.o.p.words.eq(self.words),
             self.o.p.zone.eq(self.zone),

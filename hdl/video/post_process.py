@@ -81,7 +81,8 @@ class PostProcess(Component):
             lookup.step.eq(p.valid),
             lookup.tag.eq(p.tag),
         ]
-        p.let(ZoneLookup.LATENCY, ignored=lookup.zone.action == Action.IGNORED)
+        ignored = stage(m, lookup.zone.action == Action.IGNORED)
+        p.let(ZoneLookup.LATENCY + 1, ignored=ignored)
         p.wait_for("ignored")
 
     def _weigh_evidence(self, m: Module, p: Pipeline) -> None:

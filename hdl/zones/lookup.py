@@ -18,7 +18,7 @@ from .zone_ram import ZONE_UPDATE
 class ZoneLookup(Component):
     """Follows a frame's beats, with a copy of the map that changes only as a frame starts."""
 
-    LATENCY = Ram.LATENCY + 1
+    LATENCY = Ram.LATENCY
 
     def __init__(self, config: CoreConfig) -> None:
         self._lanes = config.lanes
@@ -28,7 +28,8 @@ class ZoneLookup(Component):
                 "geometry": In(layouts.geometry(config)),
                 "step": In(1),  # A beat passes.
                 "tag": In(layouts.TAG),  # That beat's.
-                "zone": Out(layouts.struct(ZONE)),  # Its tile's code, `LATENCY` clocks later.
+                # Its tile's code, `LATENCY` clocks later. It is not registered.
+                "zone": Out(layouts.struct(ZONE)),
             }
         )
 
@@ -49,7 +50,7 @@ class ZoneLookup(Component):
             ram.write_address.eq(self.update.p.index),
             ram.write_data.eq(self.update.p.word),
             ram.read_address.eq(Cat(column[in_word:], row)),
-            self.zone.eq(stage(m, ram.read_data.word_select(place, self.zone.shape().size))),
+            self.zone.eq(ram.read_data.word_select(place, self.zone.shape().size)),
         ]
         return m
 
