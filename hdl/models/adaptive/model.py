@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth.hdl import Cat, Module, Mux, Value
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 
 from ....spec import adaptive as fixed
@@ -156,7 +156,9 @@ class AdaptiveModel(Model):
 
     def _advance(self, m: Module, step: Any, gain: Any) -> None:
         """A scene change that may yet prove a glitch is discarded, and only counted."""
-        k, state, following = self._constants, self.state, self.next_state
+        k, state = self._constants, self.state
+        following: Any = Signal.like(state, name="following", reset_less=True)
+        m.d.comb += self.next_state.eq(following)
         follows = self.settings.follow_light
         upset = stage(m, step.jumped | (step.light >= fixed.SCENE_CHANGE_LEVEL))
         changed = stage(m, follows & upset)
