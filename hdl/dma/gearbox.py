@@ -42,7 +42,7 @@ class Gearbox(Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = ram = Ram(width=self.entry_bits, depth=ENTRIES)
+        m.submodules.ram = self.ram = ram = Ram(width=self.entry_bits, depth=ENTRIES)
 
         entry = Signal(self.entry_bits, reset_less=True)
         self.put_position, part, filling = self._position(m, "put", self._into, self.put)

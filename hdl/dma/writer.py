@@ -45,7 +45,7 @@ class Writer(Transfer):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         config, narrow = self.config, self.transfer.narrow
-        m.submodules.gearbox = gearbox = Gearbox(
+        m.submodules.gearbox = self.gearbox = gearbox = Gearbox(
             into=beat_widths(config), out=[config.memory_width]
         )
         wide = self.words.payload.as_value()
