@@ -400,7 +400,7 @@ static void classify(tracker *self, track *t)
 static void keep_company(tracker *self, track *thing)
 {
     box whole = thing->box;
-    bool is_attended = thing->unseen && !thing->missing, is_owned = false, is_deserted = false;
+    bool is_attended = false, is_owned = false, is_deserted = false;
     for EACH(other) {
         if (other == thing || !other->stature || 2 * other->missing > SECOND) continue;
         box theirs = figure(other);
@@ -419,7 +419,7 @@ static void keep_company(tracker *self, track *thing)
     bool is_part = difference(&whole, &thing->box) && !is_short(&whole, thing->stature);
     if (is_attended || is_part)
         thing->alone = 0;
-    else if (!thing->missing)
+    else if (!thing->unseen)
         thing->alone = later(self, thing->alone);
     if (is_owned)
         thing->left = 0;
@@ -494,7 +494,7 @@ static uint8_t code(const tracker *self, const track *t)
     if (!t->stature) return t->rest >= (is_ghost(t) ? SECOND >> 2 : 5 * SECOND) ? ABSORB : FREE;
     if (is_somebody(t)) {
         bool is_sure = is_solid(t) || (t->walker && 2 * t->rest < SECOND);
-        return is_sure || t->rest >= 8 * SECOND ? HELD : FREE;
+        return is_sure || (t->rest >= 8 * SECOND && !is_ghost(t)) ? HELD : FREE;
     }
     return HELD | (is_ghost(t) && t->rest >= SECOND ? LOW_SENSITIVITY : HIGH_SENSITIVITY);
 }

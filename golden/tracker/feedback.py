@@ -47,7 +47,8 @@ def _code(track: Track, site: Site) -> int:
         return Action.ABSORB.value if track.rest >= wait else Action.FREE
     if track.is_somebody:  # One with no clear outline may be joined to a ghost, which gets time.
         is_sure = track.is_solid or (track.walker and 2 * track.rest < site.second)
-        return Action.HELD.value if is_sure or track.rest >= 8 * site.second else Action.FREE
+        has_lasted = track.rest >= 8 * site.second and not track.is_ghost
+        return Action.HELD.value if is_sure or has_lasted else Action.FREE
     # A faint bag is kept in sight, and the faint ghost that a change of light leaves is let go.
     keenness = Sensitivity.LOW if track.is_ghost and track.rest >= site.second else Sensitivity.HIGH
     return int(zone_code(Action.HELD, keenness))

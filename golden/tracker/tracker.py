@@ -193,7 +193,7 @@ class Tracker:
     def _keep_company(self, thing: Track) -> None:
         """Ids only refine this: an owner who is beyond doubt starts `left` early, or stops it."""
         second, whole = self.site.second, thing.box
-        is_attended, is_owned, is_deserted = thing.unseen and not thing.missing, False, False
+        is_attended = is_owned = is_deserted = False
         for other in self.tracks:
             if other is thing or not other.stature or 2 * other.missing > second:
                 continue
@@ -209,7 +209,7 @@ class Tracker:
                 if is_leaving or other.unseen > other.missing or 2 * other.unseen > second:
                     thing.owner = NOBODY
         is_part = whole != thing.box and not is_short(whole, thing.stature)
-        if is_attended or is_part or not thing.missing:
+        if is_attended or is_part or not thing.unseen:
             thing.alone = 0 if is_attended or is_part else self._later(thing.alone)
         if is_owned or thing.left or thing.alone >= second or (is_deserted and not is_part):
             thing.left = 0 if is_owned else self._later(thing.left)

@@ -116,6 +116,14 @@ def test_a_bag_that_drops_out_for_a_moment_keeps_its_id_and_its_time(tell):
     assert at(story, 249, BAG).id == alarms(story)[0][1].id
 
 
+def test_a_bag_that_fades_away_for_some_seconds_keeps_its_time(tell):
+    blur = thing(Box(285, 170, 334, 199), 150, 152)
+    story = tell(
+        OWNER, thing(BAG, 40, 150), blur, thing(BAG, 250), frames=300, unattended_seconds=8
+    )
+    assert len(alarms(story)) == 1
+
+
 def test_a_bag_whose_handle_flickers_raises_one_alarm(tell):
     handle = [thing(Box(308, 170, 309, 181), n, n + 4) for n in range(40, 250, 8)]
     assert len(alarms(tell(OWNER, LEFT_BAG, *handle))) == 1
