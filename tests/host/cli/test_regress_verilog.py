@@ -11,12 +11,11 @@ from support.clips import story, write_frames, write_video
 from support.commands import refused, succeeds, verdict
 from support.exports import AXI, HD, KINDS, cut, edited, exported
 
-ALONE = "--jobs", 1
 WIDE = KINDS["plain"]
 
 
 def regress(folder, *options):
-    return "regress", "--verilog", folder, *ALONE, *options
+    return "regress", "--verilog", folder, *options
 
 
 def added(logic):

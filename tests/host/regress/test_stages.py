@@ -7,9 +7,11 @@ import pytest
 
 from bgseg.golden.stages import stages_of
 from bgseg.hdl.lib.tap import tap_name
+from bgseg.hdl.models.adaptive import scorer
 from bgseg.host.regress.simulated import run_case, simulate
 from bgseg.host.regress.stages import StageTracer
 from bgseg.host.regress.suite import HARDWARE, cases_of
+from support.commands import verdict
 
 
 @pytest.mark.parametrize(
@@ -37,3 +39,17 @@ def test_a_sound_core_has_no_wrong_stage(model, hardware, script):
         stages = stages_of(checker.golden, np.zeros(case.shape(checker.golden.size), np.uint8))
         known = {tap_name(stage, value) for stage in stages for value in stages[stage]}
         assert len(taps := checker.link.bench.taps(0)) >= 6 and known >= set(taps)
+
+
+@pytest.mark.slow
+def test_a_slip_of_one_clock_is_traced_to_the_scorer(plant, tmp_path):
+    plant(scorer.score, "p.rough + p.texture", "p.rough + p._register(p.texture, '', 'late')")
+    options = "--model", "adaptive", "--lanes", 1, "--grey", "--case", "scene"
+    (case,) = verdict("regress", *options, "-o", tmp_path)["cases"]
+    first, (start, _) = case["first_stage"], case["waveform_cycles"][0]
+    assert (first["stage"], first["value"]) in {
+        ("scorer", "distance"),
+        ("scorer", "deviation_error"),
+    }
+    assert start < case["entry_cycle"] < first["cycle"]
+    assert f"b{case['entry_cycle']:064b} " in (tmp_path / "waveform.vcd").read_text()
