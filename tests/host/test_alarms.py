@@ -2,6 +2,7 @@
 
 from functools import cache
 from itertools import groupby
+from pathlib import Path
 
 import av
 import numpy as np
@@ -208,6 +209,14 @@ def test_saving_and_loading_changes_nothing_that_is_watched(tmp_path, engine):
         alarms += len(seen.alarms)
     restarted.close()
     assert alarms == 1
+
+
+def test_a_stored_model_still_watches_its_bag():
+    """It was saved at 7 s. Later versions must open this file too: never rewrite it."""
+    with Segmenter.load(Path(__file__).parent / "stored/version-2-bag.npz") as segmenter:
+        seen = {n: segmenter.track(hall(n / FPS).astype(np.uint8)) for n in range(70, 100)}
+    alarms = [(n, thing.box.centre) for n, each in seen.items() for thing in each.alarms]
+    assert alarms == [(92, (55, 64))]  # It had rested for 1.7 s of its 4.
 
 
 def test_the_map_applies_two_frames_after_the_one_that_asked_for_it(monkeypatch):
