@@ -8,6 +8,7 @@ from proofs.avalon import Avalon
 from proofs.datasheet import LOAD_MODE, PRECHARGE, READ, REFRESH, WRITE, Datasheet
 from proofs.inside import in_state
 from proofs.proof import Proof
+from proofs.read_back import check_read_back
 
 
 def controller(chip, clock_mhz, cas_latency, *, aligned):
@@ -29,10 +30,11 @@ def controller(chip, clock_mhz, cas_latency, *, aligned):
     p.cover("DQ turns round in the least time", turned)
     p.cover("read data come", design.port.readdatavalid)
 
-    _burst_invariants(p, bus, sheet)
+    under_way = _burst_invariants(p, bus, sheet)
     _bank_invariants(p, sheet)
     _power_up_invariants(p, sheet)
     _refresh_invariants(p, sheet)
+    check_read_back(p, bus, sheet, under_way)
     return p
 
 
@@ -57,6 +59,7 @@ def _burst_invariants(p, bus, sheet):
         under_way.append(reading)
         reading = stage(m, reading, reset=True)
     p.invariant(bus.owed == Mux(c.busy & ~c.writing & c.waiting, c.words_left, 0) + sum(under_way))
+    return under_way
 
 
 def _bank_invariants(p, sheet):

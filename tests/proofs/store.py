@@ -15,10 +15,12 @@ from proofs.orders import Orders, job_fits
 from proofs.proof import Proof
 from proofs.streams import fifo_contents
 from proofs.values import wrap
+from proofs.words import check_words, check_write_queue
 
 
-def store(config):
-    design = ModelDma(config, latency=1)  # That only sets `room`, which words here may ignore.
+def store(config, latency=1, *, words=True):
+    """Following the `words` takes the solver longer than all the rest."""
+    design = ModelDma(config, latency=latency)
     p = Proof(design, depth=6, cut=[Ram])
     m, port, arbiter = p.m, design.port, p.design.arbiter
     orders = Orders(m, design, config, owner=p.assume, keeper=p.check)
@@ -39,6 +41,9 @@ def store(config):
     both_ways = orders.descriptor.read.active & orders.descriptor.write.active
     p.cover("a job that reads and writes ends", design.finish & both_ways)
     p.cover("read data outlive a reset", ~design.ready & port.readdatavalid & (bus.owed > 1))
+    polite = check_write_queue(p, config, latency)
+    if words:
+        check_words(p, config, orders, polite)
     return p
 
 

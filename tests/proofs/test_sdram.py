@@ -39,6 +39,7 @@ def test_the_proof_is_not_vacuous(aligned, tmp_path):
 
 FAULTS = {
     "DQ turns round": (SdramTimers._space_commands, "_latency + 1", "_latency"),
+    "a word written is the word read back": (SdramController.elaborate, "(page.row)", "(0)"),
     "tREF": (
         SdramController.elaborate,
         "Elif(timers.refresh_due)",

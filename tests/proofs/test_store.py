@@ -1,6 +1,8 @@
 import pytest
+from amaranth.hdl import Fragment
 
 from bgseg.hdl.config import CoreConfig
+from bgseg.hdl.core import Core
 from bgseg.hdl.dma import gearbox, reader, writer
 from bgseg.hdl.dma.arbiter import Arbiter
 from bgseg.hdl.dma.model_dma import ModelDma
@@ -28,7 +30,9 @@ def small(monkeypatch):
     [("adaptive", 1, 16), ("paper", 1, 16), ("adaptive", 4, 32), ("paper", 8, 512)],
 )
 def test_the_dma_keeps_the_rules(model, lanes, memory_width, tmp_path):
-    store(CoreConfig(Parameters(model), lanes=lanes, memory_width=memory_width)).prove(tmp_path)
+    config = CoreConfig(Parameters(model), lanes=lanes, memory_width=memory_width)
+    Fragment.get(core := Core(config), None)
+    store(config, core.dma._latency, words=lanes == 1).prove(tmp_path)
 
 
 def test_the_proof_is_not_vacuous(small, tmp_path):
@@ -42,6 +46,10 @@ FAULTS = {
     "reads are in the current buffer": (ModelDma.elaborate, "If(~cancelled)", "If(1)"),
     "writes are in the other buffer": (Arbiter._compose, "current ^ writing", "current"),
     "a job ends with the port quiet": (Arbiter.elaborate, " & ~cpu_waits", ""),
+    "the write queue never overflows": (writer.Writer.elaborate, "level < self._limit", "1"),
+    "the writer keeps the order of words": (gearbox.Gearbox.elaborate, "<= place", "< place"),
+    "the reader keeps the order of words": (reader.Reader.elaborate, "(index, half)", "(1, half)"),
+    "each burst has its own place and words": (Arbiter._compose, "self.writer.burst", "0"),
 }
 
 
