@@ -113,10 +113,15 @@ MALFORMED: dict[str, Callable[[Beats, Random], Beats]] = {
 }
 
 
+def _left_open(c: Checker, beats: Beats) -> bool:
+    """AXI4-Stream marks no frame's end, so only the next start shows that lines are missing."""
+    return bool(beats.first[0]) and not c.video.delivered(beats, c.golden.size).last.any()
+
+
 def _malformed(kind: str, c: Checker, _: int) -> None:
     """Followed at once by a good frame; or alone, so that the model is compared just after it."""
     bad = MALFORMED[kind](c.beats(), c.random)
-    alone = bad.last[-1] and c.random.random() < 0.5
+    alone = bad.last[-1] and c.random.random() < 0.5 and not _left_open(c, bad)
     _finish(c, _begin(c, bad) if alone else _begin(c, bad, c.beats()))
 
 
@@ -125,7 +130,7 @@ def _change_of_size(c: Checker, cycle: int) -> None:
     size, usual = c.golden.size, len(c.beats().pixels)
     least = c.case.smallest
     largest = c.case.fitted(Size(*np.maximum(c.case.size, np.multiply(least, (2, 1))).tolist()))
-    while len((beats := c.beats(size)).pixels) == usual:
+    while len((beats := c.beats(size)).pixels) == usual or _left_open(c, beats):
         size = size_up_to(largest, c.random, least)
     _begin(c, beats)
     _run_into_frame(c, cycle)

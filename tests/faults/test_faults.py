@@ -4,12 +4,13 @@ import pytest
 
 from bgseg.hdl.config import CoreConfig
 from bgseg.host import hardware as hardware_module
+from bgseg.host.regress import faults
 from bgseg.host.regress.faults import FAULTS, about_to, play
 from bgseg.host.regress.invention import random_zones
 from bgseg.host.regress.steps import Relocate, SetZones, Write
 from bgseg.host.regress.suite import HARDWARE, cases_of
 from bgseg.sim import SimulationError
-from bgseg.spec.frames import MIN_SIZE
+from bgseg.spec.frames import MIN_SIZE, Size
 from bgseg.spec.passes import Pass
 from support.exports import HD, KINDS
 from support.rig import build, export_rig, rig
@@ -100,6 +101,17 @@ def test_faults_upon_faults(model, hardware):
 )
 def test_faults_upon_faults_at_the_ports(options, own):
     assert own <= set(mix(export_rig(options, MIN_SIZE, seed=1), 3_000_000))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["short", "change of size"])
+def test_a_frame_that_lacks_whole_lines_on_axi_is_no_hang(name, monkeypatch):
+    checker, sizes = export_rig(KINDS["axi"], Size(24, 24)), [Size(19, 23), Size(18, 24)]
+    monkeypatch.setattr(faults, "_fewer", lambda *_: 18 * 24)
+    monkeypatch.setattr(faults, "size_up_to", lambda *_: sizes.pop())
+    for _ in range(8 if name == "short" else 1):  # Only some strikes try the frame alone.
+        FAULTS[name].strike(checker)
+    assert checker.driver.read("damaged_frames")
 
 
 @pytest.mark.parametrize("hardware", [SDRAM, AVALON], ids=["sdram", "avalon"])
