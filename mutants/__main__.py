@@ -1,9 +1,11 @@
 """`make mutants`: plants random bugs in the core, and fails if the suite misses too many."""
 
 import sys
+import warnings
 from collections import Counter
 
 import click
+from amaranth.hdl import UnusedElaboratable
 
 from bgseg.host.cli.output import table
 from bgseg.host.regress.suite import HARDWARE
@@ -22,6 +24,8 @@ EACH, SEED, TARGET = 60, 0, 0.95
 @click.option("--only", multiple=True, metavar="TEXT", help="Mutants whose name has this in it.")
 def main(seed: int, only: tuple[str, ...]) -> None:
     """Stop it at any time: it goes on from where it was."""
+    # Each trial makes a core, but only for its ports.
+    warnings.simplefilter("ignore", UnusedElaboratable)
     reasons, findings, fates = read_reasons(), [], {}
     for model, hardware in BUILDS:
         trials = Trials(model, hardware, EACH, seed)

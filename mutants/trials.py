@@ -29,11 +29,15 @@ class Trials:
 
     def __init__(self, model: str, hardware: Hardware, count: int, seed: int) -> None:
         self.cases = list(cases_of(model, hardware=hardware))
-        top = simulated_core(model, hardware, **self.cases[0].build)
+        self._top = simulated_core(model, hardware, **self.cases[0].build)
         self.name = self.cases[0].name.rpartition("/")[0]
-        self.netlist = Netlist(top)
+        self.netlist = Netlist(self._top)
         self.mutants = draw(self.netlist.cells, count, f"{seed} {self.name}")
-        self._planted = Planted(top, self.netlist, self.mutants)
+
+    @cached_property
+    def _planted(self) -> Planted:
+        """It takes minutes to compile, and `--only` may pass over this build."""
+        return Planted(self._top, self.netlist, self.mutants)
 
     def verdict(self, mutant: Mutant) -> str | None:
         """What caught it, if anything did."""

@@ -113,7 +113,9 @@ def test_a_survivor_is_missed_unless_its_reason_fits():
 
 
 def test_a_reason_needs_a_known_kind(tmp_path):
-    assert read_reasons()
+    read_reasons()
+    (tmp_path / "r.toml").write_text('a = { kind = "scale", logic = "1", why = "Because." }')
+    assert read_reasons(tmp_path / "r.toml") == {"a": Reason("scale", "1", "Because.")}
     (tmp_path / "r.toml").write_text('a = { kind = "boring", logic = "1", why = "Because." }')
     with pytest.raises(ValueError, match="`kind` from"):
         read_reasons(tmp_path / "r.toml")
