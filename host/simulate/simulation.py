@@ -34,7 +34,7 @@ _START_UP = 0.1  # Seconds, at most, before the first frame.
 _TWO_SCREENS = 0.035  # Seconds, in which the monitor shows one whole picture.
 _EVENT = re.compile(r"frame (\d+): (?!training|watching)")
 _TROUBLE = re.compile(r"error: |warning: (?!frames with too many blobs)")
-_CLOCKS_A_SECOND = 500_000  # Of the core's, on a desktop PC: see docs/simulation.md.
+_CLOCKS_A_SECOND = 330_000  # Of the core's: see docs/simulation.md.
 
 
 def forecast(design: Design, scenario: Scenario) -> str:
