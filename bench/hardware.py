@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import starmap
 
 from amaranth.lib import wiring
 
@@ -115,10 +114,10 @@ def export() -> list[str]:
         "[Colour 1080p60 on AXI](pipeline.md#1-export)": plan_export(PIPELINE).design(),
     }
 
-    def row(name: str, top: wiring.Component) -> list[str]:
-        (found,) = routed([(top, SEEDS[0])])
+    def row(name: str, top: wiring.Component, found: Measurement) -> list[str]:
         clocks = found.fmax_mhz, stock_fmax(verilog(top), SEEDS[0])
         return [name, str(found.area.lut4), *(f"{mhz:.1f}" for mhz in clocks)]
 
+    results = routed([(top, SEEDS[0]) for top in tops.values()])
     header = ["As exported", "LUT4", "Fmax, MHz", "Stock flow"]
-    return table(header, starmap(row, tops.items()))
+    return table(header, map(row, tops, tops.values(), results))
