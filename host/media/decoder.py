@@ -133,9 +133,9 @@ class _Video:
         return self._seconds(packet.pts if packet.dts is None else packet.dts)
 
     def rate(self, stamps: Iterable[float | None]) -> Fraction | None:
-        stream, coded = self._stream, self._stream.codec_context.framerate
+        stream, coded = self._stream, _fraction(self._stream.codec_context.framerate)
         if self.stamped:
-            stated = (stream.guessed_rate, stream.average_rate, coded)
+            stated = (_fraction(stream.guessed_rate), _fraction(stream.average_rate), coded)
             return rate_of([stamp for stamp in stamps if stamp is not None], stated)
         has_header = stream.codec_context.name in ("h264", "hevc", "mpeg4", "vc1", "av1")
         is_stated = has_header or stream.codec_context.name.startswith("mpeg")
@@ -176,7 +176,7 @@ class _Video:
         # Some files store no order of display. As FFmpeg does, trust whichever of the stamps for
         # display and for decoding has gone back less often.
         faults, last = [math.inf if self.is_avi else 0, 0], [-math.inf, -math.inf]
-        aspect = self._stream.sample_aspect_ratio or Fraction(1)
+        aspect = _fraction(self._stream.sample_aspect_ratio) or Fraction(1)
         with self.container:
             for frame in _frames(self._stream, packets, segment=self._segment):
                 if isinstance(frame, Loss):
@@ -228,6 +228,11 @@ class _Video:
         return float(ticks * unit) if self.stamped and ticks is not None and unit else None
 
 
+def _fraction(ratio: av.AVRational) -> Fraction | None:
+    """FFmpeg gives 0 for what a file does not state."""
+    return Fraction(ratio.num, ratio.den) if ratio else None
+
+
 def _open(where: Location, live: bool) -> InputContainer:
     try:
         return av.open(
@@ -235,7 +240,6 @@ def _open(where: Location, live: bool) -> InputContainer:
             "r",
             where.format,
             container_options=_OPTIONS | (_BY_INDEX if where.by_index else {}),
-            metadata_errors="replace",
             timeout=STALL_SECONDS if where.remote else None,
         )
     except (FFmpegError, EOFError, ValueError) as error:

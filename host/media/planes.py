@@ -21,7 +21,7 @@ def upright_picture(
 ) -> Picture:
     """Turned and mirrored as a player does. The matrix takes (x, y) to (ax + cy, bx + dy)."""
     samples, white, chroma = _samples(frame, reformatter, colour)
-    planes, aspect = [samples, *chroma], Fraction(aspect.numerator, aspect.denominator)
+    planes = [samples, *chroma]
     if (matrix := frame.side_data.get("DISPLAYMATRIX")) is not None:
         a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
         if abs(b) > abs(a):

@@ -22,7 +22,7 @@ _BEFORE_GAP, _AFTER_GAP = 8, 3  # Steady frames that show a gap to be no change 
 def rate_of(stamps: Sequence[float], stated: Iterable[Fraction | None] = ()) -> Fraction | None:
     """The highest rate that the stamps keep up, so that a time in frames is never too short.
     A stated rate is exact, and is preferred if the stamps bear it out."""
-    claims = [Fraction(r.numerator, r.denominator) for r in stated if r and r <= FASTEST_FPS]
+    claims = [rate for rate in stated if rate and rate <= FASTEST_FPS]
     if len(stamps) < 2:
         return claims[0] if claims else None
     intervals = np.diff(stamps)
