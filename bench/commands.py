@@ -140,7 +140,7 @@ def _time(command: str, program: Path = BGSEG) -> Cost:
 def _write_video(name: str, scene: Scene, matrix: int = MATRICES["BT.601"]) -> None:
     with av.open(name, "w") as container:
         stream = container.add_stream("h264", 25, {"preset": "veryfast", "crf": "18"})
-        stream.width, stream.height = scene.size
+        stream.cctx.width, stream.cctx.height = scene.size
         stream.codec_context.colorspace = matrix
         for frame in scene:
             picture = av.VideoFrame.from_ndarray(frame, "yuyv422").reformat(

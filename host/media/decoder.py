@@ -23,10 +23,8 @@ from .timeline import rate_of
 STALL_SECONDS = 10
 
 _TEXT_FORMATS = ("tty", "bin", "adf", "idf", "xbin")  # FFmpeg would show these as a terminal does.
-_OPTIONS = {
-    "correct_ts_overflow": "0",  # It would turn a jump back into one of 26 hours ahead.
-    "rtsp_flags": "prefer_tcp",  # UDP loses packets whenever we are busy.
-}
+_OPTIONS = {"correct_ts_overflow": "0"}  # It would turn a jump back into one of 26 hours ahead.
+_RTSP = {"rtsp_flags": "prefer_tcp"}  # UDP loses packets whenever we are busy.
 _BY_INDEX = {"fflags": "+sortdts"}
 _FASTEST_RAW_FPS = 240  # Above this, an encoder has written its clock's rate in place of its own.
 _LIVE_PACKETS, _LIVE_SECONDS = 24, 3  # A live stream's rate is measured over the shorter.
@@ -234,12 +232,14 @@ def _fraction(ratio: av.AVRational) -> Fraction | None:
 
 
 def _open(where: Location, live: bool) -> InputContainer:
+    options = _OPTIONS | (_BY_INDEX if where.by_index else {})
+    options |= _RTSP if where.url.lower().startswith("rtsp") else {}
     try:
         return av.open(
             where.url,
             "r",
             where.format,
-            container_options=_OPTIONS | (_BY_INDEX if where.by_index else {}),
+            container_options=options,
             timeout=STALL_SECONDS if where.remote else None,
         )
     except (FFmpegError, EOFError, ValueError) as error:

@@ -39,16 +39,12 @@ class VideoWriter(Writer):
         self._frame_ticks = -(-_TICKS_A_SECOND // target.fps)
         self._tick = 1 / (target.fps * self._frame_ticks)
         self._last_ticks = self._pts = -1
-        self._stream.codec_context.time_base = self._tick
+        self._codec = codec = self._stream.codec_context
+        codec.time_base = self._tick
         if target.aspect != 1:
-            aspect = target.aspect.limit_denominator(255)
-            self._stream.codec_context.sample_aspect_ratio = aspect
-        self._stream.height, self._stream.width = (
-            2 * round(n * self.zoom / 2) for n in self._canvas.shape[:2]
-        )
-        self._stream.pix_fmt = "yuv420p"
-        self._stream.codec_context.color_range = ColorRange.MPEG
-        self._stream.codec_context.colorspace = _BT601
+            codec.sample_aspect_ratio = target.aspect.limit_denominator(255)
+        codec.height, codec.width = (2 * round(n * self.zoom / 2) for n in self._canvas.shape[:2])
+        codec.pix_fmt, codec.color_range, codec.colorspace = "yuv420p", ColorRange.MPEG, _BT601
 
     @abstractmethod
     def panels(self, frame: Frame) -> Sequence[Image]:
@@ -66,8 +62,8 @@ class VideoWriter(Writer):
             words[:, place * width : (place + 1) * width] = _grey_words(panel)
         video = self._reformatter.reformat(
             av.VideoFrame.from_ndarray(self._canvas, "yuyv422"),
-            self._stream.width,
-            self._stream.height,
+            self._codec.width,
+            self._codec.height,
             "yuv420p",
             interpolation=self._interpolation,
             src_color_range=ColorRange.JPEG,

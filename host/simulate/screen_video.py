@@ -17,7 +17,7 @@ class ScreenVideo:
         self._last: Image | None = None
         self._container = av.open(str(video.absolute()), "w")
         self._stream = self._container.add_stream("libx264", monitor.RATE, {"preset": "ultrafast"})
-        self._stream.width, self._stream.height = monitor.SIZE
+        self._stream.cctx.width, self._stream.cctx.height = monitor.SIZE
 
     def write(self, picture: Image) -> None:
         self._container.mux(self._stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))

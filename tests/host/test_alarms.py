@@ -183,7 +183,7 @@ def test_a_still_scene_that_compression_has_robbed_of_noise_is_not_frozen(tmp_pa
     noise = np.random.default_rng(1).normal(0, 1.5, (11, HEIGHT, WIDTH))
     with av.open(tmp_path / "hall.mp4", "w") as file:
         stream = file.add_stream("libx264", FPS, {"crf": "38", "g": str(gop), "threads": "1"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.cctx.width, stream.cctx.height = WIDTH, HEIGHT
         for n in range(40 * FPS):
             pixels = (hall(n / FPS) + noise[n % len(noise)]).astype(np.uint8)
             file.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))

@@ -28,8 +28,8 @@ def write_video(
     """`times` are in 25ths of a second, `options` the muxer's, `convert` for `reformat`."""
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, 25)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.pix_fmt = pix_fmt
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
+        stream.cctx.pix_fmt = pix_fmt
         if prepare:
             prepare(stream)
         for time, pixels in zip(times or range(len(frames)), frames, strict=True):

@@ -45,7 +45,7 @@ def record(path, times, codec="h264", *, rate=10, stamps=None, tamper=None, **se
     unit = Fraction(1, rate if path.suffix in (".avi", ".h264", ".hevc", ".mpg") else 1000)
     with av.open(str(path), "w", settings.get("format"), settings.get("options")) as container:
         stream = container.add_stream(name, rate, coding | settings.get("coding", {}))
-        stream.height, stream.width, stream.pix_fmt = *_FLOOR.shape, pix_fmt
+        stream.cctx.height, stream.cctx.width, stream.cctx.pix_fmt = *_FLOOR.shape, pix_fmt
         stream.codec_context.time_base, stream.codec_context.thread_count = unit, 1
         if "aspect" in settings:
             stream.codec_context.sample_aspect_ratio = settings["aspect"]

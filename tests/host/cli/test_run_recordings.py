@@ -62,7 +62,9 @@ def test_the_overlay_keeps_the_shape_of_the_pixels(size):
     run(record(Path("a.mp4"), steady(9), aspect=Fraction(4, 3)), "--size", size)
     with av.open("out/overlay.mp4") as overlay:
         video = overlay.streams.video[0]
-        assert video.width * video.sample_aspect_ratio / video.height == 2 * Fraction(16, 9)
+        assert video.cctx.width * video.sample_aspect_ratio / video.cctx.height == 2 * Fraction(
+            16, 9
+        )
 
 
 def test_write_chooses_the_bulky_results():

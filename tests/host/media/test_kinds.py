@@ -67,7 +67,7 @@ def test_a_second_stream_is_named_and_can_be_chosen(tmp_path):
     with av.open(str(tmp_path / "a.mkv"), "w") as container:
         streams = [container.add_stream("ffv1", 10) for _ in range(2)]
         for stream in streams:
-            stream.width, stream.height, stream.pix_fmt = 16, 16, "gray"
+            stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = 16, 16, "gray"
         for stream, pixels in zip(streams, NUMBERED, strict=False):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "gray")))
     assert "--stream" in open_clip(tmp_path / "a.mkv").warnings[0]
@@ -130,3 +130,14 @@ def test_leaving_the_levels_is_reported(tmp_path):
     frames = [(RAMP + offset).astype(np.uint16) for offset in [1000] * 8 + [3000]]
     clip = open_clip(write_frames(tmp_path, frames))
     assert list(clip)[-1].min() == 255 and "--levels" in clip.warnings[0]
+
+
+def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
+    path = write_video(
+        tmp_path / "old.avi",
+        NUMBERED,
+        prepare=lambda stream: stream.metadata.update(title="Entrxe"),
+    )
+    assert b"Entrxe" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Entrxe", "Entrée".encode("latin-1")))
+    assert np.array_equal(list(open_clip(path)), NUMBERED)

@@ -55,7 +55,7 @@ def test_a_variable_rate_is_followed_and_its_highest_is_named(tmp_path, name):
 def test_dv_has_the_rate_of_its_tape(tmp_path):
     with av.open(str(tmp_path / "a.dv"), "w") as file:
         stream = file.add_stream("dvvideo", Fraction(30000, 1001))
-        stream.width, stream.height, stream.pix_fmt = 720, 480, "yuv411p"
+        stream.cctx.width, stream.cctx.height, stream.cctx.pix_fmt = 720, 480, "yuv411p"
         for _ in range(4):
             file.mux(stream.encode(av.VideoFrame(720, 480, "yuv411p")))
     assert open_clip(tmp_path / "a.dv").fps == Fraction(30000, 1001)
