@@ -4,7 +4,7 @@ python -m bgseg.firmware.header > docs/registers.md
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,9 +82,12 @@ def config_header(
 
 
 def register_page() -> str:
-    """docs/registers.md."""
+    """docs/registers.md. Like registers share a row, and no parameter is explained twice."""
     defaults = {name: n for model in FORMATS for name, n in Parameters(model).encode().items()}
-    return _render("registers.md", defaults=defaults, formats=FORMATS)
+    others = (register for register in REGISTERS.values() if register.name not in defaults)
+    runs = [list(run) for _, run in groupby(others, lambda r: (r.meaning, r.parts, r.access))]
+    meanings = {p.name: p.meaning for group in GROUPS for p in group.parameters}
+    return _render("registers.md", defaults=defaults, formats=FORMATS, runs=runs, meanings=meanings)
 
 
 def _render(name: str, **context: Any) -> str:

@@ -12,7 +12,7 @@ from support.commands import succeeds
 def test_the_ulx3s_gets_a_bitstream_that_meets_timing(tmp_path):
     summary = succeeds("build", "ulx3s", "--cpu", "riscv", "-o", tmp_path, "--require-bitstream")
     assert all(summary["hardware"][part] for part in ("camera", "colour", "dvi"))
-    print(summary["seed"], summary["clocks"], summary["resources"])  # For docs/boards.md.
+    print(summary["seed"], summary["clocks"], summary["resources"])  # For docs/performance.md.
     assert b"Part: LFE5U-85F" in Path(summary["bitstream"]).read_bytes()[:100]
     assert [clock["name"] for clock in summary["clocks"]] == [
         "core",
