@@ -1,21 +1,27 @@
 """Picture files that hold many frames: TIFF stacks, and animated GIF, PNG and WebP."""
 
 import re
+import sys
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from itertools import count, islice
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import PIL.Image
 
+from .levels import UNSTATED
 from .pictures import UNREADABLE, cause_of, samples_of
 from .source import Item, Loss, Picture, Source
 from .timeline import FASTEST_FPS, SLOWEST_FPS, rate_of
 
 _FORMATS = ("TIFF", "GIF", "PNG", "WEBP")
 _SUBFILE_TYPE, _DESCRIPTION = 254, 270  # TIFF tags.
+_DEEP_COLOUR = re.compile(r"(RGB[AX]?;16)([LBN])")  # Pillow's raw modes, with their byte order.
+_OTHER_ORDER = {"L": "B", "B": "L", "N": "B" if sys.byteorder == "little" else "L"}
 _TIMED_FRAMES = 256  # An animation shows its delays only as it is decoded, so only so many count.
 
 
@@ -27,8 +33,8 @@ def is_stack(path: Path) -> bool:
 
 def open_stack(path: Path, colour: bool) -> Source:
     def read() -> Iterator[Item]:
-        with _open(path) as image:
-            yield from _frames(image, path, colour)
+        with _open(path) as image, _open(path) as twin:
+            yield from _frames(image, twin, path, colour)
 
     with _open(path) as image:
         if image.format == "TIFF":
@@ -57,13 +63,15 @@ def _pages(image: PIL.Image.Image) -> Iterator[int]:
             yield page
 
 
-def _frames(image: PIL.Image.Image, path: Path, colour: bool) -> Iterator[Item]:
+def _frames(
+    image: PIL.Image.Image, twin: PIL.Image.Image, path: Path, colour: bool
+) -> Iterator[Item]:
     stamp = 0.0
     try:
         for page in _pages(image):
             label = f"page {page + 1} of {path}"
             try:
-                samples, white = samples_of(image, colour)
+                samples, white = _deep_colour(image, twin) or samples_of(image, colour)
             except UNREADABLE as error:
                 yield Loss(1, f"cannot read {label} ({cause_of(error)})", numbered=True)
                 if image.format == "TIFF":
@@ -74,6 +82,19 @@ def _frames(image: PIL.Image.Image, path: Path, colour: bool) -> Iterator[Item]:
             stamp += delay
     except UNREADABLE:
         yield Loss(1, f"{path} is cut short")
+
+
+def _deep_colour(image: Any, twin: Any) -> tuple[np.ndarray, int] | None:
+    """A TIFF's page of 16-bit colour. Pillow keeps only each sample's high byte, so `twin`, the
+    same file, reads the page in the other byte order for the low one."""
+    deep = image.format == "TIFF" and image.tile and _DEEP_COLOUR.fullmatch(image.tile[0].args[0])
+    if not deep:
+        return None
+    twin.seek(image.tell())
+    mode = deep[1] + _OTHER_ORDER[deep[2]]
+    twin.tile = [tile._replace(args=(mode, *tile.args[1:])) for tile in twin.tile]
+    high, low = (samples_of(each, colour=True)[0].astype(np.uint16) for each in (image, twin))
+    return high << 8 | low, UNSTATED
 
 
 def _imagej_rate(image: PIL.Image.Image) -> Fraction | None:

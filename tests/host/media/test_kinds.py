@@ -1,6 +1,7 @@
 """Several clips, stacks, second streams and deep samples."""
 
 import struct
+import zlib
 
 import av
 import numpy as np
@@ -141,3 +142,29 @@ def test_a_tag_that_is_not_utf8_does_no_harm(tmp_path):
     assert b"Entrxe" in path.read_bytes()
     path.write_bytes(path.read_bytes().replace(b"Entrxe", "Entrée".encode("latin-1")))
     assert np.array_equal(list(open_clip(path)), NUMBERED)
+
+
+def deep_colour_stack(path, frames, order, compress):
+    """Of 16-bit RGB, which Pillow cannot write."""
+    data = (b"II" if order == "<" else b"MM") + struct.pack(f"{order}HI", 42, 8)
+    for number, frame in enumerate(frames, 1):
+        strip = frame.astype(f"{order}u2").tobytes()
+        strip = zlib.compress(strip) if compress else strip
+        start = len(data) + 2 + 8 * 12 + 4
+        tags = {256: frame.shape[1], 257: frame.shape[0], 258: 16, 259: 8 if compress else 1}
+        tags |= {262: 2, 273: start, 277: 3, 279: len(strip)}
+        data += struct.pack(f"{order}H", len(tags))
+        data += b"".join(struct.pack(f"{order}HHII", tag, 4, 1, n) for tag, n in tags.items())
+        data += struct.pack(f"{order}I", (start + len(strip)) * (number < len(frames))) + strip
+    path.write_bytes(data)
+    return path
+
+
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("compress", [False, True])
+def test_a_colour_stack_keeps_its_low_bits(tmp_path, order, compress):
+    scene = np.dstack([RAMP, RAMP.T, RAMP // 2])
+    frames = np.array([scene, scene ^ 1, scene ^ 2])
+    path = deep_colour_stack(tmp_path / "a.tif", frames + 1000, order, compress)
+    assert np.array_equal(list(open_clip(path, levels=(1000, 1255), colour=True)), frames)
+    assert np.ptp(list(open_clip(path))) > 100
