@@ -21,7 +21,7 @@ COMMANDS = {
     "run": "Segment a recording or a live stream, and raise alarms.",
     "regress": "Compare the hardware with the golden model.",
     "evaluate": "Score accuracy against ground truth.",
-    "export": "Write the core for a Platform Designer system of your own.",
+    "export": "Write the core for an Avalon or AXI system of your own.",
     "build": "Build a camera system for a board.",
 }
 """Each is the function of that name in the module of that name."""

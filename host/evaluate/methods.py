@@ -27,6 +27,7 @@ def peers_of(model: str, colour: bool) -> list[Method]:
     cv2 = _opencv()
     cv2.setRNGSeed(0)  # KNN draws random numbers.
 
+    # The paper's rate for means and variances cannot be set: MOG2 derives it from each weight.
     mixture = cv2.createBackgroundSubtractorMOG2(detectShadows=False)
     mixture.setNMixtures(3)
     horprasert = Horprasert()
