@@ -9,9 +9,6 @@ from typing import Any
 
 from . import ecp5
 
-# A few registers fit right beside the RAM, and give the logic after them an earlier start.
-_NARROWEST_ABSORBED = 4
-
 Cell = dict[str, Any]
 
 
@@ -69,7 +66,7 @@ def absorb_output_registers(module: dict[str, Any]) -> None:
             not others and _is_bare_register(cells.get(first or ""), pins["CLKB"], pins[port])
             for port, (first, *others) in outputs.items()
         )
-        if width >= _NARROWEST_ABSORBED and always_reads and one_clock and bare:
+        if always_reads and one_clock and bare:
             for port, (register,) in outputs.items():
                 pins[port] = cells.pop(register or "")["connections"]["Q"]
             for side in sides:

@@ -10,7 +10,7 @@ from ...spec.fields import total_bits
 from ...spec.registers import QUEUED_BLOBS, REGISTERS
 from ..layouts import struct
 from ..lib.component import Component
-from ..lib.pipeline import flow
+from ..lib.pipeline import flow, stage
 from ..lib.ram import Ram
 
 QUEUE_ACCESS = wiring.Signature(
@@ -54,9 +54,9 @@ class BlobQueue(Component):
         with m.If(signs.any() & ~signs.all()):
             m.d.comb += entry.edges.eq(Mux(signs[-1], QUEUED_EDGES[0], QUEUED_EDGES[-1]))
         m.d.comb += [
-            ram.write.eq(self.i.valid & ~full),
-            ram.write_address.eq(Cat(queued[:-1], half)),
-            ram.write_data.eq(entry),
+            ram.write.eq(stage(m, self.i.valid & ~full, reset=True)),
+            ram.write_address.eq(stage(m, Cat(queued[:-1], half))),
+            ram.write_data.eq(stage(m, entry)),
             ram.read_address.eq(Cat(head, ~half)),
             *(access.head[name].eq(stored[name]) for name in self._fields),
             access.head.edges.eq(stored.edges.as_signed()),

@@ -1,6 +1,6 @@
 """Block RAM that is safe at full speed."""
 
-from amaranth.hdl import Module
+from amaranth.hdl import Module, Mux
 from amaranth.lib import memory
 from amaranth.lib.wiring import In, Out
 
@@ -52,5 +52,28 @@ class Ram(Component):
             writer.data.eq(self.write_data),
             reader.addr.eq(self.read_address),
             self.read_data.eq(stage(m, reader.data)),
+        ]
+        return m
+
+
+class WriteThroughRam(Ram):
+    """A `Ram` that takes a clock longer to read, and gives a word that is written as it is read.
+
+    The second register can lie beside the logic that it feeds, wherever the block is.
+    """
+
+    LATENCY = Ram.LATENCY + 1
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.ram = ram = Ram(width=self._width, depth=self._depth)
+        collides = stage(m, self.write & (self.write_address == self.read_address), Ram.LATENCY)
+        written = stage(m, self.write_data, Ram.LATENCY)
+        m.d.comb += [
+            ram.write.eq(self.write),
+            ram.write_address.eq(self.write_address),
+            ram.write_data.eq(self.write_data),
+            ram.read_address.eq(self.read_address),
+            self.read_data.eq(stage(m, Mux(collides, written, ram.read_data))),
         ]
         return m

@@ -5,7 +5,7 @@ from functools import reduce
 from operator import or_
 from typing import Any
 
-from amaranth.hdl import Module, Mux, Signal, Value
+from amaranth.hdl import Cat, Module, Mux, Signal, Value
 from amaranth.lib import wiring
 from amaranth.lib.data import StructLayout
 from amaranth.lib.wiring import In, Out
@@ -85,7 +85,7 @@ class RegisterBank(Component):
         self.finish = finish = Signal()
         m.d.sync += begin.eq((bus.read | bus.write) & ~busy)
         m.d.sync += busy.eq((bus.read | bus.write | busy) & ~finish)
-        readdata = self._read(m, address)
+        readdata = self._read(m)
         differs = stage(m, readdata != self.data)
         self.act = act = stage(m, begin, 3, reset=True)
         slow_addresses = (r.address for r in self._registers if r.name in self._slow)
@@ -116,16 +116,17 @@ class RegisterBank(Component):
                 m.d.sync += getattr(self.values, name).eq(self.load_data[name])
         return m
 
-    def _read(self, m: Module, address: Signal) -> Signal:
-        """The addressed register, two clocks later."""
-        groups: dict[int, Signal] = {}
+    def _read(self, m: Module) -> Signal:
+        """The addressed register, three clocks later. The first decodes the address."""
+        address = self.bus.address
+        place = stage(m, Cat(address[:_GROUP_BITS] == n for n in range(_GROUP)))
         readable = [r for r in self._registers if r.access is not Access.COMMAND]
+        groups = []
         for index in sorted({r.address // _GROUP for r in readable}):
-            groups[index] = group = Signal(32, name=f"group{index}", reset_less=True)
-            m.d.sync += group.eq(0)
-            with m.If(address[_GROUP_BITS:] == index), m.Switch(address[:_GROUP_BITS]):
-                for r in (r for r in readable if r.address // _GROUP == index):
-                    source = self.pending if r.access is Access.EVENTS else self.values
-                    with m.Case(r.address % _GROUP):
-                        m.d.sync += group.eq(getattr(source, r.name))
-        return stage(m, reduce(or_, groups.values()), name="readdata")
+            in_group = stage(m, address[_GROUP_BITS:] == index, name=f"in_group{index}")
+            chosen = 0
+            for r in (r for r in readable if r.address // _GROUP == index):
+                source = self.pending if r.access is Access.EVENTS else self.values
+                chosen |= Mux(place[r.address % _GROUP], getattr(source, r.name), 0)
+            groups.append(stage(m, Mux(in_group, chosen, 0), name=f"group{index}"))
+        return stage(m, reduce(or_, groups), name="readdata")

@@ -173,7 +173,9 @@ class Neighbours(Lagging):
 
         cells = [[Value.cast(cell) for cell in each.cells] for each in held]
         if self._repeat:
-            self._repeat_edges(cells, [each.tag for each in held])
+            tags = [each.tag for each in held]
+            self._repeat_first(m, cells, tags, step)
+            self._repeat_last(m, cells, tags, step & is_real[-1])
         row = [cell for each in cells for cell in each]
         strip = row[self._behind * self.config.lanes - self._left :][: len(self.o.p.cells)]
         m.d["sync" if self._repeat else "comb"] += [
@@ -194,12 +196,25 @@ class Neighbours(Lagging):
                 m.d.sync += beat.cells[lane + 1].eq(last)
         return stage(m, self.i.valid, reset=True), beat
 
-    def _repeat_edges(self, cells: list[list[Value]], tags: list[Any]) -> None:
-        """Replaces the cells of beats that belong to another line."""
-        ended = started = 0
+    def _repeat_first(
+        self, m: Module, cells: list[list[Value]], tags: list[Any], step: Any
+    ) -> None:
+        """Puts the line's first cell in place of those before it."""
+        centre, first = self._behind, Signal(len(cells[0][0]), reset_less=True)
+        with m.If(step & (tags[centre + 1].first | tags[centre].line_end)):
+            m.d.sync += first.eq(cells[centre + 1][0])
+        outside = 0
+        for n in reversed(range(centre)):
+            outside |= tags[n + 1].first | tags[n].line_end
+            cells[n] = [Mux(outside, first, cell) for cell in cells[n]]
+
+    def _repeat_last(self, m: Module, cells: list[list[Value]], tags: list[Any], step: Any) -> None:
+        """Puts its last in place of those after it. Only one line can end in so few beats."""
+        assert self._ahead <= self.config.beats_per_line(MIN_SIZE.width)
+        last = Signal(len(cells[0][0]), reset_less=True)
+        with m.If(step & tags[-1].line_end):
+            m.d.sync += last.eq(cells[-1][-1])
+        outside = 0
         for n in range(self._behind + 1, len(cells)):
-            ended |= tags[n - 1].line_end
-            cells[n] = [Mux(ended, cells[n - 1][-1], cell) for cell in cells[n]]
-        for n in reversed(range(self._behind)):
-            started |= tags[n + 1].first | tags[n].line_end
-            cells[n] = [Mux(started, cells[n + 1][0], cell) for cell in cells[n]]
+            outside |= tags[n - 1].line_end
+            cells[n] = [Mux(outside, last, cell) for cell in cells[n]]

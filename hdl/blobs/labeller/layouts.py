@@ -14,10 +14,10 @@ from ....spec.blobs import EDGE_BITS, blob_fields
 from ...config import CoreConfig
 from ...layouts import per_lane
 from ...lib.deep_ram import DeepRam
-from ...lib.ram import Ram
+from ...lib.ram import Ram, WriteThroughRam
 
 # The pipeline's schedule, in clocks after a step leaves the serialiser.
-FLAGS_AT = Ram.LATENCY  # The old run's flags have been read.
+FLAGS_AT = WriteThroughRam.LATENCY  # The old run's flags have been read.
 ACTION_AT = FLAGS_AT + Ram.LATENCY  # The merge stack has been read.
 FETCHED_AT = FLAGS_AT + DeepRam.LATENCY  # The component to merge with has been read.
 MERGED_AT = FETCHED_AT + 1  # It has been merged, and is written back.

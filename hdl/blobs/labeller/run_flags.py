@@ -5,7 +5,7 @@ from amaranth.lib.wiring import In, Out
 
 from ...lib.component import Component
 from ...lib.pipeline import stage
-from ...lib.ram import Ram
+from ...lib.ram import WriteThroughRam
 from .layouts import FETCHED_AT, MERGED_AT, Shapes
 
 
@@ -18,7 +18,7 @@ class RunFlags(Component):
     first, so only leaders are entered in the second RAM, and each RAM needs one write a step.
     """
 
-    SETTLED = MERGED_AT + 1
+    SETTLED = MERGED_AT
     """A step that comes this many clocks after another reads what it wrote."""
 
     def __init__(self, shapes: Shapes) -> None:
@@ -39,8 +39,8 @@ class RunFlags(Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.runs = runs = Ram(width=2, depth=self._shapes.cells)
-        m.submodules.leaders = leaders = Ram(width=1, depth=self._shapes.cells)
+        m.submodules.runs = runs = WriteThroughRam(width=2, depth=self._shapes.cells)
+        m.submodules.leaders = leaders = WriteThroughRam(width=1, depth=self._shapes.cells)
         led, last = runs.read_data
         m.d.comb += [
             runs.read_address.eq(self.step.cell),
