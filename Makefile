@@ -41,9 +41,9 @@ soak: $(VENV)/.has-core
 	@$(NEED) g++
 	PYTHONPATH=tests $(BIN)/python -m faults.soak $(OPTIONS)
 
-mutants: $(VENV)/.has-ecp5
-	@$(NEED) g++
-	$(BIN)/python -m mutants $(OPTIONS)
+mutants: $(VENV)/.has-dev
+	@$(NEED) g++ verilator
+	PYTHONPATH=tests $(BIN)/python -m mutants $(OPTIONS)
 
 $(BIN)/pip:
 	@$(NEED) python3-venv

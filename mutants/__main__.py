@@ -1,4 +1,4 @@
-"""`make mutants`: plants random bugs in the core, and fails if the suite misses too many."""
+"""`make mutants`: plants random bugs in the hardware, and fails if our checks miss too many."""
 
 import sys
 import warnings
@@ -8,48 +8,49 @@ import click
 from amaranth.hdl import UnusedElaboratable
 
 from bgseg.host.cli.output import table
-from bgseg.host.regress.suite import HARDWARE
 from bgseg.spec.errors import CheckError
 
+from .builds import builds
 from .reasons import KINDS, Finding, fate, misfits, read_reasons
 from .trials import Trials
 
-BUILDS = tuple(zip(("adaptive", "paper", "adaptive", "paper"), HARDWARE, strict=True))
-"""Each of the suite's four, so each model meets an SDRAM and an Avalon memory."""
-EACH, SEED, TARGET = 60, 0, 0.95
+SEED, TARGET = 0, 0.95
 
 
 @click.command()
 @click.option("--seed", default=SEED, help="Of the draw. The reasons are for the default.")
 @click.option("--only", multiple=True, metavar="TEXT", help="Mutants whose name has this in it.")
-def main(seed: int, only: tuple[str, ...]) -> None:
+@click.option("--build", "chosen", multiple=True, metavar="TEXT", help="Builds that start so.")
+def main(seed: int, chosen: tuple[str, ...], only: tuple[str, ...]) -> None:
     """Stop it at any time: it goes on from where it was."""
     # Each trial makes a core, but only for its ports.
     warnings.simplefilter("ignore", UnusedElaboratable)
     reasons, findings, fates = read_reasons(), [], {}
-    for model, hardware in BUILDS:
-        trials = Trials(model, hardware, EACH, seed)
-        fates[trials.name] = Counter[str]()
+    for build in builds():
+        if chosen and not build.name.startswith(chosen):
+            continue
+        trials, fates[build.name] = Trials(build, seed), Counter[str]()
         for mutant in trials.mutants:
-            name = f"{trials.name}/{mutant.name}"
+            name = f"{build.name}/{mutant.name}"
             if only and not any(text in name for text in only):
                 continue
             logic = trials.netlist.digest(mutant.cell.module)
             findings.append(finding := Finding(name, logic, trials.verdict(mutant)))
-            fates[trials.name][result := fate(finding, reasons)] += 1
+            fates[build.name][result := fate(finding, reasons)] += 1
             place = f"{trials.netlist.describe(*mutant[:3])}; logic {logic}"
             print(f"{result:10} {name}\n{'':10} {finding.verdict or place}", flush=True)
     if not findings:
-        raise click.UsageError(f"no mutant is named like {only[0]!r}")
+        raise click.UsageError("no mutant has such a name")
 
     total = fates["All"] = sum(fates.values(), Counter[str]())
     columns = ("caught", *KINDS, "missed")
     rows = ([build, *(str(counts[c]) for c in columns)] for build, counts in fates.items())
     print("", *table(["Build", *map(str.capitalize, columns)], rows), "", sep="\n")
-    caught, final = total["caught"], total["caught"] / (total["caught"] + total["missed"] or 1)
+    caught = total["caught"]
+    final = caught / (len(findings) - total["equivalent"] or 1)
     print(f"Raw rate: {caught} of {len(findings)}, {caught / len(findings):.1%}")
-    print(f"Without the survivors that have a reason: {final:.1%}")
-    if seed == SEED and not only:
+    print(f"Without those argued to be equivalent: {final:.1%}")
+    if seed == SEED and not (chosen or only):
         problems = [
             *misfits(findings, reasons),
             *[f"That is under {TARGET:.0%}"] * (final < TARGET),

@@ -1,4 +1,4 @@
-"""A core as Yosys's cells, under names that an edit of another module leaves alone."""
+"""A design as Yosys's cells, under names that an edit of another module leaves alone."""
 
 import hashlib
 import json
@@ -15,6 +15,7 @@ from typing import Any
 
 from natsort import natsorted
 
+from bgseg.hdl.lib.ports import ports_of
 from bgseg.sim.build import netlist_of
 from bgseg.sim.cache import cached
 
@@ -49,8 +50,9 @@ class Netlist:
             *("proc -norom", "opt", *labels, "setattr -unset src t:bench.*"),
             *("flatten -noscopeinfo", "opt", "wreduce", "opt", "wreduce", "opt_clean"),
         )
-        listing = yosys(self.rtlil, "delete t:$meminit*", writer="json")
+        listing = yosys(self.rtlil, "delete t:$meminit* t:$check", writer="json")
         found = json.loads(listing)["modules"]["bench"]
+        self.ports = list(ports_of(top))
         self.cells, self._nets = list(_cells(found["cells"])), found["netnames"]
 
     def digest(self, module: str) -> str:
@@ -132,5 +134,5 @@ def _touches(cell: Cell, bit: Bit) -> bool:
 
 
 def _short(path: str) -> str:
-    """The same with an SDRAM controller beside the core as without."""
-    return re.sub(r"^(bench\.)?(top\.)?(core\.)?", "", path)
+    """Without the simulator's wrappers."""
+    return re.sub(r"^(bench\.)?(top\.)?(design\.)?", "", path)
