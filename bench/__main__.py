@@ -26,6 +26,7 @@ TABLES = (
     hardware.sdram,
     hardware.area,
     hardware.export,
+    hardware.board,
     software.golden,
     software.simulation,
     commands.start,

@@ -46,7 +46,6 @@ COMMANDS = (  # In this order, from an empty cache.
     "evaluate scene",
     "export -o ip",
     "build de10-lite -o de10-lite",
-    "build ulx3s -o ulx3s",
 )
 
 # In a small process of its own, since a child's peak memory starts at its parent's.

@@ -1,14 +1,17 @@
 """The tables about the hardware."""
 
+import json
+import subprocess
 from collections.abc import Iterator
 from functools import cache
+from statistics import median
+from tempfile import TemporaryDirectory
 
 from amaranth.lib import wiring
 
 from bgseg.boards.families import CYCLONE_IV
 from bgseg.boards.intel.memory_blocks import fit
 from bgseg.boards.lattice import ecp5
-from bgseg.boards.lattice.measure import Measurement
 from bgseg.hdl.frontend.avalon.shared_sdram import SharedSdram
 from bgseg.hdl.sdram.chips import DEFAULT_CHIP
 from bgseg.host.cli.output import table
@@ -16,10 +19,10 @@ from bgseg.host.export import Choices, plan_export
 from bgseg.host.hardware import FPGA_CLOCK_MHZ, Hardware
 from bgseg.spec.passes import Pass
 
+from .commands import BGSEG
 from .configurations import FULL_HD, SMALL_ADAPTIVE, SMALL_PAPER, WIDE, WITH_SDRAM, Configuration
 from .cycles import largest_live, rates
-from .memo import netlist, routed, verilog
-from .stock_flow import stock_fmax
+from .memo import Job, netlist, routed, verilog
 
 SEEDS = (1, 2, 3)
 FAST = (*WITH_SDRAM, *WIDE)
@@ -40,24 +43,27 @@ PIPELINE = Choices(
 
 
 @cache
-def routes(each: Configuration) -> list[Measurement]:
-    """Slowest first."""
-    return sorted(routed([(each.top, seed) for seed in SEEDS]), key=lambda result: result.fmax_mhz)
+def routes(each: Configuration) -> tuple[list[float], float]:
+    """The Fmax of each seed in our flow, and that of the first in the stock flow."""
+    top = each.top
+    jobs = [*(Job(top, seed) for seed in SEEDS), Job(top, SEEDS[0], stock=True)]
+    *ours, stock = (result.fmax_mhz for result in routed(jobs))
+    return ours, stock
 
 
 def clock_mhz(each: Configuration) -> float:
-    median = routes(each)[len(SEEDS) // 2].fmax_mhz
-    return min(median, each.hardware.clock_mhz) if each.hardware.chip else median
+    fmax = median(routes(each)[0])
+    return min(fmax, each.hardware.clock_mhz) if each.hardware.chip else fmax
 
 
 def speed() -> list[str]:
     def row(each: Configuration) -> list[str]:
         passes, clock = rates(each)["passes"], clock_mhz(each)
-        reached = passes["CLASSIFY"] * clock
+        reached, (ours, stock) = passes["CLASSIFY"] * clock, routes(each)
         return [
             each.name,
-            ", ".join(f"{result.fmax_mhz:.1f}" for result in routes(each)),
-            f"{stock_fmax(verilog(each.top), SEEDS[0]):.1f}",
+            ", ".join(f"{mhz:.1f}" for mhz in ours),
+            f"{stock:.1f}",
             f"{passes['CLASSIFY']:.4f}",
             f"**{reached:.1f}**",
             f"{passes['ACCUMULATE'] * clock:.1f}",
@@ -114,10 +120,25 @@ def export() -> list[str]:
         "[Colour 1080p60 on AXI](pipeline.md#1-export)": plan_export(PIPELINE).design(),
     }
 
-    def row(name: str, top: wiring.Component, found: Measurement) -> list[str]:
-        clocks = found.fmax_mhz, stock_fmax(verilog(top), SEEDS[0])
-        return [name, str(found.area.lut4), *(f"{mhz:.1f}" for mhz in clocks)]
+    def row(name: str, top: wiring.Component) -> list[str]:
+        results = routed([Job(top, SEEDS[0]), Job(top, SEEDS[0], stock=True)])
+        return [name, str(results[0].area.lut4), *(f"{each.fmax_mhz:.1f}" for each in results)]
 
-    results = routed([(top, SEEDS[0]) for top in tops.values()])
-    header = ["As exported", "LUT4", "Fmax, MHz", "Stock flow"]
-    return table(header, map(row, tops, tops.values(), results))
+    return table(["As exported", "LUT4", "Fmax, MHz", "Stock flow"], map(row, tops, tops.values()))
+
+
+def board() -> list[str]:
+    """The whole system, with its pins and PLLs."""
+    with TemporaryDirectory() as folder:
+        command = BGSEG, "build", "ulx3s", "--cpu", "riscv", "-o", folder, "--json"
+        summary = json.loads(subprocess.check_output(command))
+    clocks = (
+        [clock["name"], f"{clock['target_mhz']:g}", f"{clock['fmax_mhz']:.1f}"]
+        for clock in summary["clocks"]
+    )
+    used = "{lut4:,} LUT4, {memory_blocks} blocks of 18 kbit and {multipliers} multipliers"
+    return [
+        *table(["Clock", "Runs at, MHz", "Fmax, MHz"], clocks),
+        "",
+        f"That is with seed {summary['seed']}. It takes {used.format_map(summary['resources'])}.",
+    ]

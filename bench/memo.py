@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from amaranth.lib import wiring
 
@@ -35,19 +35,27 @@ def netlist(design: str) -> Path:
     return cached("top.json", _ingredients(design, _FLOW), partial(flow.make_netlist, design))
 
 
-def routed(jobs: Sequence[tuple[wiring.Component, int]]) -> list[flow.Measurement]:
-    """Each top with its seed, two at a time."""
+class Job(NamedTuple):
+    top: wiring.Component
+    seed: int
+    stock: bool = False  # The tools' own defaults, in place of our flow.
 
-    def route(design: str, seed: int) -> flow.Measurement:
+
+def routed(jobs: Sequence[Job]) -> list[flow.Measurement]:
+    """Two at a time."""
+
+    def route(design: str, job: Job) -> flow.Measurement:
         def measure() -> Any:
-            return asdict(flow.measure_netlist(netlist(design), seed))
+            if job.stock:
+                return asdict(flow.measure_stock(design, job.seed))
+            return asdict(flow.measure_netlist(netlist(design), job.seed))
 
-        found = remembered(design, _FLOW, f"seed {seed}", measure)
+        found = remembered(design, _FLOW, f"seed {job.seed}, stock {job.stock}", measure)
         return flow.Measurement(**found | {"area": ecp5.Area(**found["area"])})
 
-    designs = [verilog(top) for top, _ in jobs]  # Here, as Amaranth is not safe in threads.
+    designs = [verilog(job.top) for job in jobs]  # Here, as Amaranth is not safe in threads.
     with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(route, designs, (seed for _, seed in jobs)))
+        return list(pool.map(route, designs, jobs))
 
 
 def _ingredients(design: str, method: Sequence[str]) -> list[str]:

@@ -7,18 +7,18 @@ from bgseg.boards.lattice.flow import SEEDS
 from bgseg.host.cli.output import table
 
 from .configurations import WITH_SDRAM
-from .memo import routed
+from .memo import Job, routed
 
 
 def main() -> None:
     print("Placing and routing on an ECP5 of speed grade 6; this takes a few minutes.", flush=True)
-    results = routed([(each.top, SEEDS[0]) for each in WITH_SDRAM])
+    results = routed([Job(each.top, SEEDS[0]) for each in WITH_SDRAM])
     rows, failures = [], []
     for each, result in zip(WITH_SDRAM, results, strict=True):
         seed, clock = SEEDS[0], each.hardware.clock_mhz
         while result.fmax_mhz < clock and seed + 1 in SEEDS:  # As a board's build does.
             seed += 1
-            (result,) = routed([(each.top, seed)])
+            (result,) = routed([Job(each.top, seed)])
         area = map(str, asdict(result.area).values())
         rows.append([each.name, f"{result.fmax_mhz:.1f}", str(seed), *area])
         if result.fmax_mhz < clock:

@@ -49,11 +49,13 @@ def synthesise(verilog: str, folder: Path, *, map_memories: str = "") -> Path:
     return folder / "top.json"
 
 
-def route(folder: Path, *options: str, device: Sequence[str] = DEVICE) -> dict[str, Any]:
+def route(
+    folder: Path, *options: str, device: Sequence[str] = DEVICE, tuning: Sequence[str] = _FOR_SPEED
+) -> dict[str, Any]:
     """Place and route `top.json`, and return nextpnr's report, which is made after routing."""
     files = ("--json=top.json", "--report=report.json")
     run_tool(
-        "nextpnr_ecp5", folder, "-q", *device, *files, "--timing-allow-fail", *_FOR_SPEED, *options
+        "nextpnr_ecp5", folder, "-q", *device, *files, "--timing-allow-fail", *tuning, *options
     )
     return json.loads((folder / "report.json").read_bytes())
 

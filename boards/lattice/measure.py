@@ -11,7 +11,7 @@ from amaranth.lib import wiring
 
 from ...hdl.lib.ports import ports_of
 from ...hdl.lib.verilog import to_verilog
-from .ecp5 import Area, route
+from .ecp5 import Area, route, run_tool
 from .netlist import synthesise
 
 
@@ -33,11 +33,19 @@ def make_netlist(verilog: str, folder: Path) -> Path:
     return folder / "top.json"
 
 
-def measure_netlist(netlist: Path, seed: int) -> Measurement:
-    """Routes it alone, without pins."""
+def measure_stock(verilog: str, seed: int) -> Measurement:
+    """By Yosys and nextpnr with their own defaults, as a user of `bgseg export` would run them."""
+    with tempfile.TemporaryDirectory() as scratch:
+        Path(scratch, "top.v").write_text(verilog, "utf-8")
+        run_tool("yosys", Path(scratch), "-q", "-p", "synth_ecp5 -top top -json top.json", "top.v")
+        return measure_netlist(Path(scratch, "top.json"), seed, tuning=())
+
+
+def measure_netlist(netlist: Path, seed: int, **options: Any) -> Measurement:
+    """Routes it alone, without pins. `options` are those of `route`."""
     with tempfile.TemporaryDirectory() as scratch:
         shutil.copy(netlist, Path(scratch, "top.json"))
-        report = route(Path(scratch), "--out-of-context", f"--seed={seed}", "--freq=133")
+        report = route(Path(scratch), "--out-of-context", f"--seed={seed}", "--freq=133", **options)
     clocks = {name: clock["achieved"] for name, clock in report["fmax"].items()}
     slowest = min(clocks, key=clocks.__getitem__)
     edge = f"posedge {slowest}"
