@@ -73,7 +73,7 @@ class ExportBuild:
     name: str
     choices: Choices
     count: int = 15
-    modules: str = r"(?!core\b)|core\.(overlay|converter)"
+    modules: str = r"(?!core\b)\w|core\.(overlay|converter)"
 
     def top(self) -> Any:
         return self._sound.export.design()
@@ -118,7 +118,7 @@ class SystemBuild:
         options = "-p", "mutants.plugin", f"--planted={planted.library}", f"--mutant={mutant}"
         try:
             done = subprocess.run(
-                [*pytest, *options, "-m", "not slow", name],
+                [*pytest, *options, "-m", "not slow", "-k", "not one_pass", name],
                 cwd=ROOT,
                 capture_output=True,
                 text=True,

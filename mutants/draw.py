@@ -48,7 +48,7 @@ def _mutants_of(cell: Cell, seed: str) -> Iterator[Mutant]:
         if port in _CLOCKS:
             continue
         for index, bit in enumerate(bits):
-            if bit == "x":  # Nothing depends on it.
+            if bit == "x" or (cell.yosys_name, port, index) not in cell.live:
                 continue
             for mode in ("inv", "const0", "const1"):
                 if mode != f"const{bit}":  # That would change nothing.

@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 from collections import defaultdict, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -18,6 +18,8 @@ from natsort import natsorted
 from bgseg.hdl.lib.ports import ports_of
 from bgseg.sim.build import netlist_of
 from bgseg.sim.cache import cached
+
+from .liveness import Pin, live_pins
 
 Bit = int | str  # A net's number, or a constant.
 
@@ -32,12 +34,13 @@ class Cell:
     module: str
     yosys_name: str
     ports: Mapping[str, Sequence[Bit]]
+    live: Set[Pin]  # Of the whole netlist.
     source: str  # FILE:LINE, if Yosys knows it.
     code: str
 
 
 class Netlist:
-    """Flat, and rid of the constants and the unused bits that Yosys can find."""
+    """Flat, and rid of the constants that Yosys can find."""
 
     def __init__(self, top: Any) -> None:
         rtlil = netlist_of(top, source_lines=True)
@@ -47,13 +50,15 @@ class Netlist:
         )
         self.rtlil = yosys(
             rtlil,
-            *("proc -norom", "opt", *labels, "setattr -unset src t:bench.*"),
-            *("flatten -noscopeinfo", "opt", "wreduce", "opt", "wreduce", "opt_clean"),
+            # On some exports, a first `opt` that included the registers would stop Yosys.
+            *("proc -norom", "opt -noff", "opt", *labels, "setattr -unset src t:bench.*"),
+            *("flatten -noscopeinfo", "opt", "opt_reduce -fine"),
+            *("wreduce", "opt", "wreduce", "opt_clean"),
         )
         listing = yosys(self.rtlil, "delete t:$meminit* t:$check", writer="json")
         found = json.loads(listing)["modules"]["bench"]
         self.ports = list(ports_of(top))
-        self.cells, self._nets = list(_cells(found["cells"])), found["netnames"]
+        self.cells, self._nets = list(_cells(found["cells"], live_pins(found))), found["netnames"]
 
     def digest(self, module: str) -> str:
         """Changes with the module's logic, but not with its comments or line numbers."""
@@ -105,16 +110,17 @@ def yosys(rtlil: str, *commands: str, writer: str = "rtlil -readable") -> str:
     return entry.read_text("utf-8")
 
 
-def _cells(found: Mapping[str, Any]) -> Iterator[Cell]:
+def _cells(found: Mapping[str, Any], live: Set[Pin]) -> Iterator[Cell]:
     """Those of one kind in one module are numbered in the order of their lines."""
     groups = defaultdict(list)
     for name, cell in found.items():
         attributes, kind = cell["attributes"], cell["type"][1:].removesuffix("_v2")
         place = min(map(_place, attributes.get("src", "").split("|")))
-        groups[attributes.get("part", "top"), kind].append((place, name))
+        groups[attributes.get("part", "(unplaced)"), kind].append((place, name))
     for (module, kind), members in sorted(groups.items()):
         for number, (place, name) in enumerate(natsorted(members)):
-            yield Cell(f"{module}:{kind}{number}", module, name, found[name]["connections"], *place)
+            ports = found[name]["connections"]
+            yield Cell(f"{module}:{kind}{number}", module, name, ports, live, *place)
 
 
 def _place(source: str) -> tuple[str, str]:

@@ -18,7 +18,7 @@ from ...golden.framer import Beats, split
 from ...spec.errors import CheckError
 from ...spec.frames import MIN_SIZE, Size
 from ...spec.passes import Pass
-from ...spec.ports import MEMORIES, Ports
+from ...spec.ports import FIFO_LINES, MEMORIES, Ports
 from ...spec.registers import REGISTERS, Access
 from ...spec.zones import zone_words
 from ..links.exported import CLOCK_RATIOS
@@ -32,6 +32,8 @@ from .steps import Configure, Load, Relocate, SetZones
 _PAUSE = 12_000  # Clocks. The SDRAM's model fails sooner than this once refresh has stopped.
 _ACCESS_CLOCKS = 100  # More than one access to `model_data` takes.
 _PAST_THE_END = 40  # Clocks past a frame's end, which reach into the pixels of the next.
+_AMPLE_LINES, _AMPLE_BEATS = 32, 4096  # Far more than a stalled core holds, on its model's grid.
+_PACKET_HEADER = 16  # Beats, at most.
 _BUSES = ("avalon", "axi")
 _MODEL_DATA = REGISTERS["model_data"].address
 
@@ -166,6 +168,35 @@ def _stream_stops(end: str, chance: str, c: Checker, cycle: int, clocks: int = _
 
 
 # The sink and the memory.
+
+
+def _overflow(c: Checker, _: int) -> None:
+    """Behind a stalled sink, a live source's frame is cut. Those after it are dropped whole: first
+    as the FIFO is full, and then as the core is still padding."""
+    link, config, usual = c.link, c.config, c.golden.size
+    line = config.beats_per_line(config.max_width)
+    size = Size(config.max_width, max(_AMPLE_LINES * config.binning, _AMPLE_BEATS // line))
+    if c.case.fitted(size) != size:
+        return
+    c.do(Relocate(size))
+    c.do(*about_to(c, Pass(c.random.choice(list(c.golden.format.passes)))))
+    # Past what the FIFO must hold, it is as blank as the padding. So the cut may be anywhere.
+    cut, dropped = c.beats(), c.beats(c.case.smallest)
+    cut.pixels[FIFO_LINES * line - _PACKET_HEADER :] = config.colours.blank(config.pixels)
+
+    stall, link.sink.stall = link.sink.stall, 1
+    link.send(joined(cut, dropped))
+    link.flush()
+    link.sink.stall = stall
+    link.wait_for(len(cut.pixels) * 3 // 4)
+    link.sink.stall = 1
+    link.send(dropped)
+    link.flush()
+    link.sink.stall = stall
+    c.collect(cut, damaged=True)
+    c.count("refused_frames", 2)
+    c.settle()
+    c.do(play, Relocate(usual))
 
 
 def _sink_stalls_for_a_refresh_period(c: Checker, cycle: int) -> None:
@@ -419,6 +450,10 @@ def _can_wait(ports: Ports | None) -> bool:
     return not (ports and ports.live)
 
 
+def _is_live(ports: Ports | None) -> bool:
+    return not _can_wait(ports)
+
+
 def _counts_strays(ports: Ports | None) -> bool:
     """Beats that are in no typed packet never reach the core."""
     return _can_wait(ports) and not (ports and ports.protocol.typed)
@@ -509,6 +544,7 @@ FAULTS = {
     "sink stalls for 64 ms": Fault(
         _sink_stalls_for_a_refresh_period, 0.1, memories=("sdram",), slow=True
     ),
+    "overflow": Fault(_overflow, 2, ports=_is_live, clocks=1),
     "slow memory": Fault(partial(_on_slow_memory, resets=False), memories=_BUSES),
     "flipped bit": Fault(_flipped_bit, 20, ports=_any),
     "error response": Fault(_error_response, memories=("axi",), ports=_any),

@@ -104,6 +104,13 @@ def test_faults_upon_faults_at_the_ports(options, own):
 
 
 @pytest.mark.slow
+def test_an_overflow_damages_one_frame_and_drops_those_that_come_too_soon():
+    checker = export_rig(KINDS["live"])
+    checker.do(*[FAULTS["overflow"].strike] * 5)
+    assert [checker.driver.read(f"{kind}_frames") for kind in ("damaged", "refused")] == [5, 10]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["short", "change of size"])
 def test_a_frame_that_lacks_whole_lines_on_axi_is_no_hang(name, monkeypatch):
     checker, sizes = export_rig(KINDS["axi"], Size(24, 24)), [Size(19, 23), Size(18, 24)]

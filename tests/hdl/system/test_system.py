@@ -92,9 +92,12 @@ class Live:
         assert np.array_equal(stored, words)
 
 
+def test_its_simulator_settles_in_one_pass():
+    assert SystemBench().settles_in_one_pass
+
+
 def test_a_bare_board_passes_its_self_check_and_the_button_runs_it_again():
     board = SystemBench()
-    assert board.settles_in_one_pass
     assert verdict(board) == {"passed"}
     assert board.leds == {"passed", "trained", "foreground"}
     before = board.register("frames")
