@@ -6,12 +6,14 @@ from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
 from bgseg.host.hardware import Hardware
-from bgseg.host.regress.checker import Outcome
+from bgseg.sim.bench import Bench
 from bgseg.spec.errors import CheckError
 from mutants import trials
+from mutants.builds import CoreBuild
 from mutants.draw import Mutant, draw
+from mutants.liveness import live_pins
 from mutants.netlist import Netlist
-from mutants.planted import Planted
+from mutants.planted import Planted, in_every_bench
 from mutants.reasons import Finding, Reason, fate, misfits, read_reasons
 
 
@@ -87,16 +89,16 @@ def test_only_the_chosen_bug_is_on(netlist):
     cells = {cell.name: cell for cell in netlist.cells}
     plus_two = Mutant(cells["first:add0"], "B", 0, "const0")
     flipped = Mutant(cells["second:dff0"], "Q", 7, "cnot1", 0)
-    planted = Planted(TOY, netlist, [plus_two, flipped])
+    planted = Planted(netlist, [plus_two, flipped])
 
     def result(mutant, value):
-        with planted.bench(mutant, TOY) as bench:
+        with in_every_bench(planted.library, mutant), Bench(TOY) as bench:
             bench.poke("i", value)
             bench.run(2)
             return bench.peek("o")
 
-    assert [result(mutant, 10) for mutant in (None, plus_two, flipped)] == [243, 244, 243 - 128]
-    assert result(flipped, 11) == result(None, 11) == 242
+    assert [result(mutant, 10) for mutant in (0, 1, 2)] == [243, 244, 243 - 128]
+    assert result(2, 11) == result(0, 11) == 242
     assert "test_mutants.py" in netlist.describe(*flipped[:3])
 
 
@@ -121,19 +123,41 @@ def test_a_reason_needs_a_known_kind(tmp_path):
         read_reasons(tmp_path / "r.toml")
 
 
+def test_a_bit_is_live_only_if_an_output_can_depend_on_it():
+    def cell(kind, result, **inputs):
+        directions = {"Y": "output", **dict.fromkeys(inputs, "input")}
+        connections = {"Y": result, **inputs}
+        return dict(type=kind, parameters={}, connections=connections, port_directions=directions)
+
+    cells = {
+        "sum": cell("$add", [20, 21, 22], A=[1, 2, 3], B=[4, 5, 6]),
+        "choice": cell("$mux", [30, 31, 32], A=[20, 21, 22], B=[7, 8, 9], S=[10]),
+        "unread": cell("$not", [40], A=[1]),
+    }
+    live = live_pins({"cells": cells, "ports": {"o": {"direction": "output", "bits": [31]}}})
+    assert live == {
+        *(("choice", port, 1) for port in "ABY"),
+        ("choice", "S", 0),
+        ("sum", "Y", 1),
+        *(("sum", port, bit) for port in "AB" for bit in (0, 1)),  # Bit 0 carries into bit 1.
+    }
+
+
 @pytest.mark.slow
 def test_the_suite_catches_a_bug_in_the_core_and_the_verdict_is_kept(monkeypatch):
     def counts_nothing(cells, count, seed):
-        (adder,) = (cell for cell in cells if cell.name == "csr.statistics.foreground:add0")
+        (adder,) = (cell for cell in cells if cell.name.endswith("statistics.foreground:add0"))
         return [Mutant(adder, "B", 0, "const0")]
 
+    build = CoreBuild("paper", Hardware())
+    monkeypatch.setattr(build, "checks", lambda: [f"{build.name}/extremes"])
     monkeypatch.setattr(trials, "draw", counts_nothing)
-    first = trials.Trials("paper", Hardware(), 1, 0)
+    first = trials.Trials(build, 0)
     assert first.verdict(*first.mutants).endswith("last_frame_foreground")
 
-    monkeypatch.setattr(trials, "check", lambda *_, **__: Outcome())  # Any new run now fails.
-    again = trials.Trials("paper", Hardware(), 1, 0)
+    monkeypatch.setattr(build, "failure", lambda *_: "any new run fails")
+    again = trials.Trials(build, 0)
     assert again.verdict(*again.mutants) == first.verdict(*first.mutants)
-    monkeypatch.setattr(trials, "_suite_sources", lambda: ["an edited suite"])
+    monkeypatch.setattr(trials, "_sources", lambda: ["an edited suite"])
     with pytest.raises(CheckError, match="fails with no mutant"):
-        trials.Trials("paper", Hardware(), 1, 0).verdict(*first.mutants)
+        trials.Trials(build, 0).verdict(*first.mutants)

@@ -200,7 +200,8 @@ class Neighbours(Lagging):
         self, m: Module, cells: list[list[Value]], tags: list[Any], step: Any
     ) -> None:
         """Puts the line's first cell in place of those before it."""
-        centre, first = self._behind, Signal(len(cells[0][0]), reset_less=True)
+        centre = self._behind
+        first = Signal(len(cells[0][0]), reset_less=True)
         with m.If(step & (tags[centre + 1].first | tags[centre].line_end)):
             m.d.sync += first.eq(cells[centre + 1][0])
         outside = 0

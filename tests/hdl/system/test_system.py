@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product, repeat
 
 import numpy as np
 import pytest
@@ -19,7 +19,8 @@ from bgseg.sim.ov7670 import COM7, COM8, HREF
 from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pattern import Script
-from bgseg.spec.registers import REGISTERS
+from bgseg.spec.registers import ADDRESS_BITS, REGISTERS
+from bgseg.spec.system import CPU_REGISTERS
 from support.cpu import Cpu
 from support.programs import compile_program
 from support.screen import assert_alike, expected_screen, screen
@@ -172,6 +173,45 @@ def test_a_camera_is_set_up_and_locked_and_the_screen_shows_it_tinted_or_its_cla
     live.board.press_button(3)
     assert_alike(screen(live.board), expected_screen(live.picture, live.result, zoom=8))
     assert live.board.leds - {"heartbeat"} == {"camera", "trained", "foreground"}
+
+
+def cpu_address(name):
+    return 1 << ADDRESS_BITS | CPU_REGISTERS[name].address
+
+
+def test_the_first_boxes_and_a_cpus_first_alarms_reach_the_screen():
+    live, random = Live(), np.random.default_rng(5)
+    board = live.board
+    live.play(8)
+    crowded = live.picture.copy()
+    for x, y in product(range(2, 58, 10), range(1, 42, 10)):  # More than the screen has boxes for.
+        dx, dy = random.integers(4, size=2)
+        crowded[y + dy : y + dy + 6, x + dx : x + dx + 6, 0] ^= 0x80
+    live.scene = repeat(crowded)
+    live.play(1)
+    assert len(live.result.blobs) > 16
+
+    for count in (11, 3, 8, 0):  # Each list replaces the last, in each of the three slots.
+        corners = np.sort(random.integers((64, 48), size=(count, 2, 2)), axis=1)
+        alarms = corners.reshape(count, 4).tolist()
+        for x0, y0, x1, y1 in alarms:
+            board.write(cpu_address("alarm_x"), x0 | x1 << 16)
+            board.write(cpu_address("alarm_y"), y0 | y1 << 16)
+            assert board.read(cpu_address("alarm_x")) == x0 | x1 << 16
+            assert board.read(cpu_address("alarm_y")) == y0 | y1 << 16
+        board.write(cpu_address("alarm"), count > 0)
+        assert_alike(screen(board), expected_screen(crowded, live.result, alarms=alarms, zoom=8))
+        assert ("alarm_or_host" in board.leds) == (count > 0)
+
+
+def test_a_cpus_text_reaches_the_serial_port():
+    board, text = SystemBench(), bytes(range(128))
+    port = board.serial_port("uart", board.config.baud)
+    for byte in text:
+        board.wait_for(lambda: board.read(cpu_address("text_room")), 1, step=10)
+        board.write(cpu_address("text"), byte)
+    board.run(40 * board.config.clocks_per_bit)
+    assert port.receive() == text
 
 
 def _shift_a_pixel_to_the_next_line(rows):
