@@ -25,7 +25,13 @@ from support.system import FaultyBoard, small_config
 from .planted import Planted, in_every_bench, in_verilog
 
 ROOT = Path(__file__).parents[1]
-_HANG_SECONDS = 300
+_HANG_SECONDS = 900
+_SYSTEM_TESTS = (
+    "tests/host/links/test_serial.py",
+    "tests/hdl/system/test_system.py",
+    "tests/host/links/test_serial_fuzz.py",
+    "tests/host/cli/test_board.py",
+)
 
 
 class Build(Protocol):
@@ -106,19 +112,15 @@ class SystemBuild:
         return Clocked(FaultyBoard(small_config()), ("video", "camera"))
 
     def checks(self) -> Sequence[str]:
-        return (
-            "tests/hdl/system/test_system.py",
-            "tests/host/links/test_serial.py",
-            "tests/host/links/test_serial_fuzz.py",
-            "tests/host/cli/test_board.py",
-        )
+        return ["pytest"]
 
     def failure(self, name: str, planted: Planted, mutant: int) -> str | None:
-        pytest = sys.executable, "-m", "pytest", "-xq", "--tb=no", "--hypothesis-seed=0"
+        """The tests that caught the last mutants go first, since those lay nearby."""
+        pytest = sys.executable, "-m", "pytest", "-xq", "--ff", "--tb=no", "--hypothesis-seed=0"
         options = "-p", "mutants.plugin", f"--planted={planted.library}", f"--mutant={mutant}"
         try:
             done = subprocess.run(
-                [*pytest, *options, "-m", "not slow", "-k", "not one_pass", name],
+                [*pytest, *options, "-m", "not slow", "-k", "not one_pass", *_SYSTEM_TESTS],
                 cwd=ROOT,
                 capture_output=True,
                 text=True,
@@ -130,7 +132,7 @@ class SystemBuild:
             return None
         failed = re.search(r"^(?:FAILED|ERROR) \S+?::(.*)", done.stdout, re.MULTILINE)
         if not failed:
-            raise RuntimeError(f"pytest could not run {name}:\n{done.stdout}{done.stderr}")
+            raise RuntimeError(f"pytest could not run:\n{done.stdout}{done.stderr}")
         return failed[1]
 
 

@@ -127,7 +127,12 @@ def test_a_bit_is_live_only_if_an_output_can_depend_on_it():
     def cell(kind, result, **inputs):
         directions = {"Y": "output", **dict.fromkeys(inputs, "input")}
         connections = {"Y": result, **inputs}
-        return dict(type=kind, parameters={}, connections=connections, port_directions=directions)
+        return {
+            "type": kind,
+            "parameters": {},
+            "connections": connections,
+            "port_directions": directions,
+        }
 
     cells = {
         "sum": cell("$add", [20, 21, 22], A=[1, 2, 3], B=[4, 5, 6]),

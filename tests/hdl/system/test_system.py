@@ -13,6 +13,7 @@ from bgseg.golden import output, pattern
 from bgseg.golden.core import Core
 from bgseg.hdl.config import VGA
 from bgseg.hdl.system import Sensor
+from bgseg.hdl.system.camera.ov7670 import _settings
 from bgseg.host.demo.scene import Scene
 from bgseg.host.hardware import FPGA_CLOCK_MHZ
 from bgseg.sim.ov7670 import COM7, COM8, HREF
@@ -58,10 +59,10 @@ class Live:
         self.golden.retrain()
         self.damaged = board.register("damaged_frames")
         before, picture = board.register("frames"), next(self.scene)
-        for _ in range(30):
+        for unused in range(30):
             self.film(picture)
             if board.register("frames") != before or board.register("status")["busy"]:
-                self.result = self.golden.process(picture)
+                self.unused_frames, self.result = unused, self.golden.process(picture)
                 return self.check()
         raise AssertionError("no frame reaches the core")
 
@@ -155,9 +156,10 @@ def test_the_firmware_prints_the_alarm_for_the_parcel_on_a_bare_board(tmp_path, 
 
 def test_a_camera_is_set_up_and_locked_and_the_screen_shows_it_tinted_or_its_classes():
     live = Live()
-    writes = live.camera.writes
-    assert writes[0] == (COM7, 0x80)
+    writes, config = live.camera.writes, live.board.config
+    assert writes == [(COM7, 0x80), *_settings(config.video_mhz, 1).items(), (COM8, 0xE0)]
     assert [value for address, value in writes if address == COM8] == [0xE7, 0xE0]
+    assert live.unused_frames == config.sensor.settling_frames + 2
     # Before exposure starts: 1/100 s and 1/120 s in lines of 1568 clocks at 25 MHz, 3 to a frame.
     banding = {0x9D: 159, 0x9E: 133, 0xA5: 2, 0xAB: 2, 0x3B: 0x12}
     assert banding.items() <= dict(writes[: writes.index((COM8, 0xE7))]).items()
@@ -202,6 +204,18 @@ def test_the_first_boxes_and_a_cpus_first_alarms_reach_the_screen():
         board.write(cpu_address("alarm"), count > 0)
         assert_alike(screen(board), expected_screen(crowded, live.result, alarms=alarms, zoom=8))
         assert ("alarm_or_host" in board.leds) == (count > 0)
+
+
+def test_a_cpus_unused_addresses_read_as_0_and_ignore_writes():
+    board = SystemBench()
+    used = [cpu_address(name) for name in CPU_REGISTERS]
+    for address in used[:2]:
+        board.write(address, 0x0123_0456)
+    before = list(map(board.read, used))
+    for address in range(max(used) + 1, 2 << ADDRESS_BITS):
+        board.write(address, 0xFFFF_FFFF)
+        assert board.read(address) == 0
+    assert list(map(board.read, used)) == before
 
 
 def test_a_cpus_text_reaches_the_serial_port():

@@ -22,6 +22,7 @@ from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.registers import REGISTERS
 from bgseg.spec.serial import END, ESCAPE, ESCAPED
+from bgseg.spec.system import SYSTEM_BASE, SYSTEM_REGISTERS
 from support.clips import story
 
 SIZE, PARAMETERS = Size(40, 16), Parameters("paper", {"training_frames": 8})
@@ -40,6 +41,11 @@ def test_it_reads_how_the_board_was_built(link):
     assert link.objection(PARAMETERS, SIZE) is None
     assert "--model paper" in link.objection(Parameters("adaptive"), SIZE)
     assert "up to 64 wide" in link.objection(PARAMETERS, Size(65, 16))
+
+
+def test_the_systems_unused_addresses_read_as_0(link):
+    unused = range(SYSTEM_BASE + len(SYSTEM_REGISTERS), 256)
+    assert not [address for address in unused if link.read(address).any()]
 
 
 def test_no_beat_or_write_is_lost_or_repeated_on_a_line_that_spoils_bytes(cable, link, monkeypatch):
