@@ -38,7 +38,7 @@ def measure_stock(verilog: str, seed: int) -> Measurement:
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "top.v").write_text(verilog, "utf-8")
         run_tool("yosys", Path(scratch), "-q", "-p", "synth_ecp5 -top top -json top.json", "top.v")
-        return measure_netlist(Path(scratch, "top.json"), seed, tuning=())
+        return measure_netlist(Path(scratch, "top.json"), seed, tuned=False)
 
 
 def measure_netlist(netlist: Path, seed: int, **options: Any) -> Measurement:

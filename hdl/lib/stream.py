@@ -1,7 +1,7 @@
 """Flow control, written once. Every `ready` and `room` here comes from a register."""
 
 from amaranth.hdl import Assert, Module, Mux, Shape, ShapeLike, Signal, Value, signed
-from amaranth.lib import memory, stream
+from amaranth.lib import data, memory, stream
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
 
@@ -41,6 +41,42 @@ class SkidBuffer(Component):
             ]
         with m.Elif(self.i.valid):
             m.d.sync += parked.eq(1)
+        return m
+
+
+class WideSkidBuffer(SkidBuffer):
+    """A skid buffer for beats whose `pixels` may lie all over the chip, so that a clock is only
+    long enough to reach them straight from a register.
+
+    They wait in two slots, each of which loads on every clock while it is free, and come out
+    through a multiplexer. The other fields pass through a plain skid buffer.
+    """
+
+    def elaborate(self, platform: object) -> Module:
+        m, i, o = Module(), self.i, self.o
+        others = {name: field.shape for name, field in i.p.shape() if name != "pixels"}
+        m.submodules.skid = skid = SkidBuffer(data.StructLayout(others))
+        m.d.comb += [
+            skid.i.valid.eq(i.valid),
+            i.ready.eq(skid.i.ready),
+            o.valid.eq(skid.o.valid),
+            skid.o.ready.eq(o.ready),
+            *(skid.i.p[name].eq(i.p[name]) for name in others),
+            *(skid.erase[name].eq(self.erase[name]) for name in others),
+            *(o.p[name].eq(skid.o.p[name]) for name in others),
+        ]
+        head = Signal()
+        tail = Signal()
+        free = Signal(2, init=0b11)
+        slots = [Signal.like(i.p.pixels, name=f"slot_{n}", reset_less=True) for n in range(2)]
+        enters, leaves = i.valid & i.ready, o.valid & o.ready
+        m.d.sync += [tail.eq(tail ^ enters), head.eq(head ^ leaves)]
+        for n, slot in enumerate(slots):
+            with m.If(free[n]):
+                m.d.sync += [slot.eq(i.p.pixels), free[n].eq(~(enters & (tail == n)))]
+            with m.Else():
+                m.d.sync += free[n].eq(leaves & (head == n))
+        m.d.comb += o.p.pixels.eq(Mux(head, slots[1], slots[0]))
         return m
 
 

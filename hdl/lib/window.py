@@ -7,6 +7,8 @@ is high. `latency` bounds the beats that may still come out once beats in and `r
 """
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from amaranth.hdl import Cat, Module, Mux, ShapeLike, Signal, Value
@@ -148,53 +150,62 @@ class Neighbours(Lagging):
         lanes = config.lanes
         self._left, self._repeat = left, repeat
         self._behind, self._ahead = -(-left // lanes), -(-right // lanes)
-        self.latency = 3 if repeat else 1
+        self._fills = repeat and lanes > 1
+        self.latency = 2 + self._fills + repeat
         super().__init__(config, beats(cell, lanes), beats(cell, left + lanes + right))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        valid, beat = self._fill_tail(m) if self._repeat else (self.i.valid, self.i.p)
+        # The control is a clock ahead of the beats, so that their enable comes from a register.
+        valid = stage(m, self.i.valid, self._fills, reset=True)
+        is_last = stage(m, self.i.p.tag.last, self._fills)
+        is_real = Signal(1 + self._ahead)  # From the centre on.
+        flushing = Signal()
+        moves = valid | flushing & self.room
+        with m.If(moves):
+            m.d.sync += [
+                is_real.eq(Cat(is_real[1:], valid)),
+                # It is over when this step brings the last beat to the centre.
+                flushing.eq(Mux(valid, is_last, is_real[2:3].any())),
+            ]
+        step = stage(m, moves, reset=True)
+        centred = stage(m, step & is_real[0], reset=True)
 
-        # A shift register of beats, the oldest first. `is_real` starts at the centre.
+        # A shift register of beats, the oldest first.
+        beat = self._fill_tail(m) if self._fills else stage(m, self.i.p)
         count = self._behind + 1 + self._ahead
         held: list[Any] = [
             Signal(beat.shape(), name=f"beat_{n}", reset_less=True) for n in range(count)
         ]
-        is_real = Signal(1 + self._ahead)
-        flushing = Signal()
-        step = valid | flushing & self.room
         with m.If(step):
             m.d.sync += [old.eq(new) for old, new in zip(held, [*held[1:], beat], strict=True)]
-            m.d.sync += [
-                is_real.eq(Cat(is_real[1:], valid)),
-                # It is over when this step brings the last beat to the centre.
-                flushing.eq(Mux(valid, beat.tag.last, is_real[2:3].any())),
-            ]
 
         cells = [[Value.cast(cell) for cell in each.cells] for each in held]
         if self._repeat:
             tags = [each.tag for each in held]
             self._repeat_first(m, cells, tags, step)
-            self._repeat_last(m, cells, tags, step & is_real[-1])
+            self._repeat_last(m, cells, tags, stage(m, moves & is_real[-1], name="real_step"))
         row = [cell for each in cells for cell in each]
         strip = row[self._behind * self.config.lanes - self._left :][: len(self.o.p.cells)]
         m.d["sync" if self._repeat else "comb"] += [
-            self.o.valid.eq(stage(m, step, reset=True) & is_real[0]),
+            self.o.valid.eq(centred),
             self.o.p.tag.eq(held[self._behind].tag),
             self.o.p.cells.eq(Cat(strip)),
         ]
         return m
 
-    def _fill_tail(self, m: Module) -> tuple[Value, Any]:
-        """The input a clock later, with a line's last cell in the lanes that follow it."""
-        beat = stage(m, self.i.p)
+    def _fill_tail(self, m: Module) -> Any:
+        """The input two clocks later, with a line's last cell in the lanes that follow it."""
         cells, tail = [Value.cast(cell) for cell in self.i.p.cells], self.geometry.tail
-        is_last, last = stage(m, tail & ~(tail >> 1)), 0
-        for lane, cell in enumerate(cells[:-1]):
-            last |= Mux(is_last[lane], cell, 0)
-            with m.If(self.i.p.tag.line_end & ~tail[lane + 1]):
-                m.d.sync += beat.cells[lane + 1].eq(last)
-        return stage(m, self.i.valid, reset=True), beat
+        is_last = stage(m, tail & ~(tail >> 1))
+        chosen = (Mux(is_last[lane], cell, 0) for lane, cell in enumerate(cells[:-1]))
+        last = stage(m, reduce(or_, chosen))
+        is_beyond = stage(m, Mux(self.i.p.tag.line_end, ~tail, 0))
+        beat = stage(m, self.i.p, 2)
+        for lane in range(1, len(cells)):
+            with m.If(is_beyond[lane]):
+                m.d.sync += beat.cells[lane].eq(last)
+        return beat
 
     def _repeat_first(
         self, m: Module, cells: list[list[Value]], tags: list[Any], step: Any

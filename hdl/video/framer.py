@@ -8,7 +8,7 @@ from .. import layouts
 from ..config import CoreConfig
 from ..lib.component import Component
 from ..lib.raster import raster_tag
-from ..lib.stream import SkidBuffer
+from ..lib.stream import SkidBuffer, WideSkidBuffer
 
 
 class Framer(Component):
@@ -36,8 +36,9 @@ class Framer(Component):
 
     def elaborate(self, platform: object) -> Module:
         m, config = Module(), self._config
-        m.submodules.skid_in = skid_in = SkidBuffer(self.i.payload.shape())
-        m.submodules.skid_out = skid_out = SkidBuffer(self.o.payload.shape())
+        skid = WideSkidBuffer if config.lanes > 2 else SkidBuffer  # The plain one is smaller.
+        m.submodules.skid_in = skid_in = skid(self.i.payload.shape())
+        m.submodules.skid_out = skid_out = skid(self.o.payload.shape())
         wiring.connect(m, wiring.flipped(self.i), skid_in.i)
         wiring.connect(m, skid_out.o, wiring.flipped(self.o))
         beat, out = skid_in.o, skid_out.i

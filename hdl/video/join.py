@@ -40,7 +40,9 @@ class Join(Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         # A model's flush takes in whatever is here, which must not be a simulator's X.
-        pixels = stage(m, Mux(self.i.valid, self.i.p.pixels, 0), self.LATENCY)
+        offered = stage(m, self.i.valid, self.LATENCY - 1)
+        raw = stage(m, self.i.p.pixels, self.LATENCY - 1)
+        pixels = stage(m, Mux(offered, raw, 0))
         accepted, line_end = self.i.valid & self.i.ready, self.i.p.tag.line_end
         in_word = Signal(range(self._beats_per_word))  # Beats that have used these words so far.
         with m.If(accepted):

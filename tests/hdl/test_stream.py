@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from amaranth.hdl import Module
+from amaranth.lib import data
 from amaranth.sim import Simulator
 
-from bgseg.hdl.lib.stream import AlmostFullFifo, SkidBuffer
+from bgseg.hdl.lib.stream import AlmostFullFifo, SkidBuffer, WideSkidBuffer
 
 BEATS = 200
 
@@ -41,6 +43,30 @@ def test_skid(stall, clocks):
         ctx.set(skid.i.valid, 0)
 
     assert run(skid, source, stall, clocks) == list(range(BEATS))
+
+
+def test_the_wide_skid_does_as_the_plain_one_on_every_clock():
+    layout, random = data.StructLayout({"first": 1, "pixels": 8}), np.random.default_rng(3)
+    m = Module()
+    m.submodules += (skids := (SkidBuffer(layout), WideSkidBuffer(layout)))
+
+    async def bench(ctx):
+        for valid, ready, first, erase, pixels in random.integers((2, 2, 2, 2, 256), size=(500, 5)):
+            seen = []
+            for skid in skids:
+                ctx.set(skid.i.valid, int(valid))
+                ctx.set(skid.i.payload, {"first": int(first), "pixels": int(pixels)})
+                ctx.set(skid.erase.first, int(erase))
+                ctx.set(skid.o.ready, int(ready))
+                offer = ctx.get(skid.o.valid) and (ctx.get(skid.o.p),)
+                seen.append((ctx.get(skid.i.ready), offer))
+            assert seen[0] == seen[1]
+            await ctx.tick()
+
+    simulator = Simulator(m)
+    simulator.add_clock(1e-8)
+    simulator.add_testbench(bench)
+    simulator.run()
 
 
 @pytest.mark.parametrize("latency", [0, 2, 10, 11])
