@@ -30,9 +30,9 @@ def test_the_ulx3s_gets_a_bitstream_that_meets_timing(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "size"), [("paper", "1920x1080"), ("adaptive", "1280x720")])
-def test_it_reaches_133_mhz(model, size, tmp_path):
-    options = ("--model", model, "--size", size, "--clock-mhz", 133)
+def test_it_reaches_133_mhz(tmp_path):
+    """`make timing` routes the other cores at this clock."""
+    options = ("--model", "paper", "--size", "1920x1080", "--clock-mhz", 133)
     summary = succeeds("build", "ulx3s", *options, "-o", tmp_path)
     print(summary["seed"], summary["clocks"], summary["resources"])
     clock = summary["clocks"][0]
