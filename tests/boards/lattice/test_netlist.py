@@ -2,24 +2,21 @@
 
 import json
 import re
-from collections import Counter
 from importlib import resources
-from itertools import takewhile
 from pathlib import Path
 
 import pytest
 
 from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice.netlist import absorb_output_registers, synthesise
-from bgseg.golden.core import Core
 from bgseg.host.vectors import story
 from bgseg.spec.frames import Size
 from bgseg.spec.models import FORMATS
-from bgseg.spec.parameters import Parameters
-from bgseg.spec.registers import blob_slices
-from support.exports import exported, passes, run
+from support.clips import write_frames
+from support.commands import succeeds
+from support.exports import passes, run
 
-SIZE = Size(19, 16)  # Of the exported bench's frames.
+SIZE = Size(19, 16)
 
 
 def bundle(ram):
@@ -52,42 +49,32 @@ def cell_models():
     return "".join(re.findall(used, text, re.M | re.S))
 
 
-def simulate(verilog, bench, folder):
+def simulate(verilog, export, folder):
+    bench = (export / "sim/bgseg_tb.v").read_text()
     text = bench + verilog.replace("module top(", "module bgseg(") + cell_models()
     (folder / "bench.v").write_text(text)
     block_ram = Path(__file__).with_name("block_ram.v")
     passes("iverilog", "-s", "bgseg_tb", "-o", "bench", "bench.v", block_ram, cwd=folder)
-    return run("vvp", "-n", "bench", cwd=folder).stdout
-
-
-def bench_with_blob(folder, model):
-    """The exported bench, reading a blob as well: it has been through the labeller's RAMs."""
-    core = Core(Parameters(model, {"training_frames": 8}), SIZE)
-    *_, last = (core.process(frame, blobs=True) for frame in story(SIZE))
-    values = Counter()
-    for register, part, name, start in blob_slices():
-        below = takewhile(part.__ne__, register.parts)
-        bits = (getattr(last.blobs[0], name) >> start) % 2**part.bits
-        values[register.address] += bits << sum(each.bits for each in below)
-    reads = "".join(f"transfer(0, {address}, 32'd{value});" for address, value in values.items())
-    before, after = (folder / "sim/bgseg_tb.v").read_text().split('$display("PASS')
-    return f'{before}{reads}$display("PASS{after}'
+    return run("vvp", "-n", folder / "bench", cwd=export).stdout
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("model", FORMATS)
 def test_the_netlist_matches_golden(model, tmp_path):
-    small = ("--size", SIZE, "--max-width", "1280", "--set", "training_frames=8")
-    folder, _ = exported("--model", model, "--memory", "avalon", *small)
+    """Gates are slow, so the frames are far narrower than the line memories."""
+    folder, clip = tmp_path / "ip", write_frames(tmp_path / "clip", story(SIZE))
+    small = "--size", SIZE, "--max-width", 1280, "--set", "cleanup=open", "--vectors", clip
+    succeeds("export", "-o", folder, "--model", model, "--memory", "avalon", *small)
+    assert "blob_area" in (folder / "sim/bgseg_tb.v").read_text()  # From the labeller's RAMs.
     source = (folder / "hdl/bgseg.v").read_text()
     area = synthesise(re.sub(r"^module bgseg\b", "module top", source, flags=re.M), tmp_path)
     cells = json.loads((tmp_path / "top.json").read_bytes())["modules"]["top"]["cells"].values()
     rams = [cell["parameters"] for cell in cells if cell["type"] == "DP16KD"]
     assert {ram[f"WRITEMODE_{side}"] for ram in rams for side in "AB"} == {"NORMAL"}
-    netlist, bench = gates(tmp_path), bench_with_blob(folder, model)
+    netlist = gates(tmp_path)
     assert netlist.count('.REGMODE_B("OUTREG")') > area.block_rams / 2
-    assert simulate(netlist, bench, tmp_path).startswith("PASS")
-    assert "FAIL" in simulate(netlist.replace('"OUTREG"', '"NOREG"'), bench, tmp_path)
+    assert simulate(netlist, folder, tmp_path).startswith("PASS")
+    assert "FAIL" in simulate(netlist.replace('"OUTREG"', '"NOREG"'), folder, tmp_path)
 
 
 def cell(kind, parameters, **pins):

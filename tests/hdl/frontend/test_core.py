@@ -245,6 +245,8 @@ def test_the_cpu_may_change_the_size_on_any_clock(rig, loading):
         rig.bench.run(60)
         for name, value in [("run", 0), ("state_0", 0), ("run", 1)] * loading:
             rig.write(name, value)
+        if not rig.vip:  # With no header, only stray beats leave time for a write to come first.
+            rig.send(bytes(20 * rig.lanes), start=False, end=False)
         rig.video(frame)
         rig.bench.run(delay)
         rig.write("width", other)
