@@ -65,7 +65,7 @@ def _rates(each: Configuration) -> dict[str, Any]:
         sent = half * columns + columns // 2
         link.send(Beats(*(array[:sent] for array in beats)))
         link.flush()
-        link.bench.run(5000)
+        link.bench.run(50_000)  # All that can come out does.
         for beat in range(sent, len(beats.pixels)):  # With cells or binning, not each gives one.
             lines, lag = divmod(beat - link.sink.count, columns)
             began = link.cycle

@@ -40,6 +40,7 @@ class Capacity:
         config, size = self.config, self.config.size
         total, line = with_blanking(size), self._line_clocks()
         tail = config.lag_lines * line + _FINISH + 2 * self._memory_clocks(config.burst_bytes * 8)
+        tail += config.queues_binned_line * self._grid_line_clocks()
         active = size.height - 1 + size.width / total.width  # Until the last pixel, in lines.
         period = max(  # Of the source's lines. It must be long enough that:
             # the core has time for each frame,
@@ -54,19 +55,23 @@ class Capacity:
     def _line_clocks(self) -> float:
         """For each line of the input, in the pass with the most traffic."""
         config, n = self.config, self.config.binning
-        beats, layout = config.beats_per_line(config.size.width), config.format.training
-        line_bits = 8 * layout.line_bytes(grid_size(config.size, n).width, config.lanes)
-        moved = self._memory_clocks(2 * line_bits)  # Each word is read and written.
+        beats, moved = config.beats_per_line(config.size.width), self._grid_line_clocks()
         others = self.others_per_line / self._usable
         if n == 1:
             labelling = _LABELLER_PAUSE * (config.labeller and config.lanes > 1)
             return max(beats + labelling, moved + others)
-        # The model runs only during the last of n lines. The DMA's FIFOs carry part of its traffic
-        # over to the others.
+        # Unless the binner queues its line, the model runs only during the last of n. The DMA's
+        # FIFOs carry part of its traffic over to the others.
         entry_bits = max(config.memory_width, config.beat_bits)
         carried = self._memory_clocks(1.5 * ENTRIES * entry_bits - config.burst_bytes * 8)
-        in_turn = (n - 1) * beats + moved + others - carried
+        in_turn = 0 if config.queues_binned_line else (n - 1) * beats + moved + others - carried
         return max(in_turn, moved + n * others, n * (beats + _UPSCALER_PAUSE)) / n
+
+    def _grid_line_clocks(self) -> float:
+        """The memory's, to read and write each word of one of the model's lines."""
+        config = self.config
+        width = grid_size(config.size, config.binning).width
+        return self._memory_clocks(2 * 8 * config.format.training.line_bytes(width, config.lanes))
 
     def _memory_clocks(self, bits: float) -> float:
         """For so many bits, of which half are read and half written."""

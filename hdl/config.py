@@ -116,6 +116,12 @@ class CoreConfig:
         return lines if self.binning == 1 else (lines + 2) * self.binning - 1
 
     @property
+    def queues_binned_line(self) -> bool:
+        """A line of the grid comes during one line of the input. With several lanes that is faster
+        than a memory goes, so it is queued. An overlay has no room for the later results."""
+        return self.binning > 1 and self.lanes > 1 and not self.overlay
+
+    @property
     def overlay_beats(self) -> int:
         """The most that are on their way through the core, which the overlay must hold."""
         lines = self._lag_lines(max(map(len, QUORUMS.values())) * self.cleanup)

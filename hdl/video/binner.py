@@ -9,6 +9,7 @@ from amaranth.utils import ceil_log2, exact_log2
 
 from .. import layouts
 from ..config import CoreConfig
+from ..lib.block_fifo import BlockFifo
 from ..lib.component import Component
 from ..lib.pipeline import Pipeline
 from ..lib.ram import Ram
@@ -54,7 +55,12 @@ class Binner(Component):
         beat = Signal(self.o.payload.shape())
         valid = self._pack(m, p, beat)
 
-        m.submodules.fifo = fifo = AlmostFullFifo(beat.shape(), latency=p.clock + 1)
+        if self._config.queues_binned_line:
+            line = self._config.beats_per_line(self._config.grid.max_width)
+            fifo = BlockFifo(beat.shape(), depth=line, latency=p.clock + 1)
+        else:
+            fifo = AlmostFullFifo(beat.shape(), latency=p.clock + 1)
+        m.submodules.fifo = fifo
         m.submodules.skid = skid = SkidBuffer(beat.shape())
         wiring.connect(m, fifo.o, skid.i)
         wiring.connect(m, skid.o, wiring.flipped(self.o))

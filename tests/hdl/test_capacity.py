@@ -67,6 +67,7 @@ def check(capacity, open_link, margin=MARGIN):
         slow("adaptive", (1920, 200), Hardware(), {"binning": 2}),
         slow("adaptive", (1920, 480), Hardware(), {"binning": 4}),
         slow("adaptive", (1920, 480), Hardware(2, clock_mhz=100), {"binning": 4}),
+        slow("adaptive", (640, 480), Hardware(2), {"binning": 2}),
     ],
     ids=str,
 )

@@ -56,8 +56,9 @@ def test_too_slow_a_clock_overflows_the_fifo():
         (FULL_HD, 1, 133, YCBCR422, {}),
         (FULL_HD, 2, 100, GREY, {}),
         (HD, 1, 133, GREY, {"binning": 1, "cell": 8}),
+        (strip(Video.standard(Size(3840, 2160), 30), 200), 2, 133, GREY, {"binning": 4}),
     ],
-    ids=["1080p60-133MHz", "1080p60-100MHz", "720p60-unbinned"],
+    ids=["1080p60-133MHz", "1080p60-100MHz", "720p60-unbinned", "lines-of-4K30"],
 )
 def test_live_video_fits_the_fifo(video, lanes, clock_mhz, pixels, values):
     assert lines_waiting(video, lanes, clock_mhz, pixels, **values) <= FIFO_LINES
