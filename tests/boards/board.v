@@ -82,12 +82,15 @@ module sdram (
   input [`BITS/8-1:0] dqm, inout [`BITS-1:0] dq
 );
   localparam real SETUP = 1.5, HOLD = 0.8;
-  reg [`BITS-1:0] words [0:4095], data = 'bz, due [1:3];
+  reg [`BITS-1:0] words [0:256*1024-1], data = 'bz, due [1:3];
   reg [2:0] latency = 2;
   reg [3:1] reading = 0;
   reg awake = 0;
   reg [1:0] masked = 0;  // DQM hides read data two clocks later.
-  wire [11:0] place = {ba, a[9:0]};  // One row of each bank is enough.
+  // A row gets its place in `words` when it is first opened.
+  reg [7:0] slots [0:32767], open [0:3];
+  integer used = 0;
+  wire [17:0] place = {open[ba], a[9:0]};
   wire [63:0] inputs = {cs_n, ras_n, cas_n, we_n, ba, a, dqm, cas_n | we_n ? `BITS'b0 : dq};
   real changed = 0, rose = 0;
   assign dq = data;
@@ -103,6 +106,11 @@ module sdram (
     masked = {masked[0], |dqm};
     if (awake) case ({cs_n, ras_n, cas_n, we_n})
       4'b0000: if (a[12:7]) $fatal(1, "reserved mode bits"); else latency = a[6:4];
+      4'b0011: begin
+        if (slots[{ba, a}] === 8'bx) {slots[{ba, a}], used} = {used[7:0], used + 32'd1};
+        if (used > 256) $fatal(1, "too many rows");
+        open[ba] = slots[{ba, a}];
+      end
       4'b0100: if (!dqm) words[place] = dq;
       4'b0101: {reading[1], due[1]} = {1'b1, words[place]};
     endcase

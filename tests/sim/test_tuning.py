@@ -8,7 +8,6 @@ from amaranth.lib.wiring import In, Out
 from amaranth.sim import Simulator
 
 from bgseg.host.hardware import Hardware
-from bgseg.host.links.simulated import simulated_core
 from bgseg.host.regress.simulated import check
 from bgseg.host.regress.suite import cases_of
 from bgseg.sim import Bench
@@ -106,9 +105,5 @@ def test_an_untuned_core_equals_golden_in_the_same_clocks(monkeypatch):
     (case,) = (c for c in cases_of("paper", hardware=Hardware()) if c.name.endswith("control"))
     tuned = check(case)
     monkeypatch.setenv("BGSEG_TUNING", "0")
-    simulated_core.cache_clear()  # The same top would keep the library that it has.
-    try:
-        assert tuned.passed
-        assert check(case) == tuned
-    finally:
-        simulated_core.cache_clear()
+    assert tuned.passed
+    assert check(case) == tuned
