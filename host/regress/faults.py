@@ -27,7 +27,7 @@ from .case import Case, Random
 from .checker import Checker
 from .invention import footage, random_parameters, random_zones, size_up_to
 from .mismatch import same, same_words
-from .steps import Configure, Load, Relocate, SetZones
+from .steps import Configure, Load, Relocate, SetZones, wait
 
 _PAUSE = 12_000  # Clocks. The SDRAM's model fails sooner than this once refresh has stopped.
 _ACCESS_CLOCKS = 100  # More than one access to `model_data` takes.
@@ -59,19 +59,14 @@ def _begin(c: Checker, *parts: Beats) -> Beats:
     """Sends them, and runs until the core has taken the first beat."""
     c.link.send(beats := joined(*parts))
     queued = c.link.source.pending
-    _wait(lambda: c.link.source.pending < queued or c.link.bench.run(1), "beat is taken")
+    wait(lambda: c.link.source.pending < queued or c.link.bench.run(1), "beat is taken")
     return beats
 
 
 def _run_into_frame(c: Checker, cycles: int) -> None:
     """Counts from when the core has latched its settings, which a new model may delay."""
-    _wait(lambda: c.driver.fields("status")["busy"], "frame starts")
+    wait(lambda: c.driver.fields("status")["busy"], "frame starts")
     c.link.bench.run(cycles)
-
-
-def _wait(condition: Callable[[], object], what: str) -> None:
-    if not any(condition() for _ in range(1000)):
-        raise CheckError(f"a hang: no {what}")
 
 
 def _finish(c: Checker, beats: Beats) -> None:
@@ -431,7 +426,8 @@ def _refused_frames_wrap(c: Checker, _: int) -> None:
 
 def _damaged_frames_wrap(c: Checker, _: int) -> None:
     """Frames of one beat. They change nothing, so golden need work out only one."""
-    c.do(Relocate(c.case.smallest), *about_to(c, Pass.SKIP))  # The quickest pass.
+    c.do(Relocate(c.case.smallest))
+    c.do(*about_to(c, Pass.SKIP))  # The quickest pass.
     c.link.hesitate(0, 0)
     runt, batch = _part(c.beats(), 1, first=True, last=True), 3000
     (frame,) = filter(None, split(runt, c.golden.size))
@@ -461,6 +457,10 @@ def _counts_strays(ports: Ports | None) -> bool:
 
 def _has_clocks(ports: Ports | None) -> bool:
     return _can_wait(ports) and bool(ports and ports.separate_clocks)
+
+
+def _is_bare(ports: Ports | None) -> bool:
+    return not ports
 
 
 def _any(_: Ports | None) -> bool:
@@ -562,8 +562,8 @@ FAULTS = {
     "reset while loading": Fault(
         partial(_reset_in_an_access, writing=True), 0.5, clocks=_ACCESS_CLOCKS, swept=True
     ),
-    "refused_frames wraps": Fault(
-        _refused_frames_wrap, 1, counted=True, clocks=1, ports=lambda ports: not ports
+    "refused_frames wraps": Fault(_refused_frames_wrap, 1, counted=True, clocks=1, ports=_is_bare),
+    "damaged_frames wraps": Fault(
+        _damaged_frames_wrap, 0.05, counted=True, ports=_is_bare, slow=True
     ),
-    "damaged_frames wraps": Fault(_damaged_frames_wrap, 0.05, counted=True, slow=True),
 }

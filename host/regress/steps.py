@@ -1,6 +1,6 @@
 """The ordinary steps of a script. Each acts on the core and on the golden model alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,8 @@ import numpy as np
 
 from ...golden.core import Snapshot
 from ...golden.framer import Beats
+from ...spec.errors import CheckError
+from ...spec.fields import pack, unpack
 from ...spec.frames import Size
 from ...spec.parameters import Parameters
 from ...spec.registers import PAGE_BYTES, REGISTERS
@@ -17,6 +19,11 @@ from .checker import Checker
 from .mismatch import same
 
 _NAMES = {register.address: name for name, register in REGISTERS.items()}
+
+
+def wait(condition: Callable[[], object], what: str) -> None:
+    if not any(condition() for _ in range(1000)):
+        raise CheckError(f"a hang: no {what}")
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,25 @@ class Resize:
         c.driver.resize(self.size)
         if self.size != c.golden.size:
             c.expect_size(self.size)
+
+
+@dataclass(frozen=True)
+class Reserve:
+    """Asks the size port for the next frame's size, as a front end does. Golden is not told."""
+
+    wanted: Size
+    keeps: Size | None = None  # If given, there is no override, and the registers hold this.
+
+    def __call__(self, c: Checker) -> None:
+        bench, fields = c.link.bench, dict.fromkeys(Size._fields, 16)
+        bench.poke("size__wanted", pack(fields, self.wanted._asdict()))
+        bench.poke("size__override", not self.keeps)
+        bench.poke("size__request", 1)
+        wait(lambda: bench.peek("size__grant") or bench.run(1), "size is granted")
+        bench.poke("size__request", 0)
+        expected = (self.keeps or self.wanted)._asdict()
+        same(expected, unpack(fields, bench.peek("size__latched")))
+        c.compare_registers(expected)
 
 
 @dataclass(frozen=True)

@@ -45,11 +45,11 @@ def mix(c, cycles):
 
 def builds(model, seed):
     """Each one's options, its checker and its share of the cycles. The suite's builds have colour
-    and binning among them, and the exports every kind of port."""
-    for hardware, share in SHARES.items():
-        yield hardware.options(), rig(model, LARGEST, hardware, seed), share
+    and binning among them, and the exports every kind of port. The longest run is last."""
     for options in EXPORTS[model]:
         yield options, export_rig(options, SMALL, seed), EXPORTS_SHARE / len(EXPORTS[model])
+    for hardware, share in reversed(SHARES.items()):
+        yield hardware.options(), rig(model, LARGEST, hardware, seed), share
 
 
 def soak(model, cycles, seed):

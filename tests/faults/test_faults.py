@@ -58,7 +58,7 @@ def test_refused_frames_wraps(model, hardware):
 @pytest.mark.slow
 @each_fault(lambda fault: fault.slow, [(model, SDRAM) for model in MODELS])
 def test_a_fault_that_takes_millions_of_cycles(model, hardware, fault):
-    checker = relocated(model, hardware)
+    checker = rig(model, hardware=hardware)  # Not at the smallest size, to which one of them goes.
     checker.do(*about_to(checker, Pass.CLASSIFY), fault.strike)
     assert checker.link.cycle > 8_000_000
 
