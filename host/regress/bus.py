@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from ...golden.framer import Beats
 from ...hdl.config import CoreConfig
@@ -23,7 +23,7 @@ from .case import Case, Random, Step
 from .faults import reset
 from .invention import noise, size_up_to
 from .scripts import hesitant
-from .steps import Expect, Refuse, Write, retrain
+from .steps import Expect, Refuse, Reserve, Write, retrain
 
 _HALVES = PAGE_BYTES // 2
 
@@ -47,6 +47,8 @@ def registers(case: Case) -> Iterator[Step]:
         yield reset
     yield from _far_words(config, random)
     yield from _geometries(case, next(frames), random)
+    if not case.exported:  # There the front end drives it.
+        yield from _size_port(case.size, next(frames))
     yield from (Write({**config.resets, **case.size._asdict()}), retrain)
     yield from send(training + 2)
 
@@ -138,3 +140,12 @@ def _geometries(case: Case, frame: Beats, random: Random) -> Iterator[Step]:
         top = memory - 2 * pages
         for base, each in ((top, pages), (top + 1, pages), (top, pages - 1)):
             yield from trial(size, base, each)
+
+
+def _size_port(size: Size, frame: Beats) -> Iterator[Step]:
+    """Sizes that differ from the registers in one bit. Each is held until a frame is refused."""
+    yield Write({"run": 0, **size._asdict()})
+    for name, bit in product(Size._fields, range(16)):
+        other = size._replace(**{name: getattr(size, name) ^ 1 << bit})
+        for step in Reserve(other, keeps=size), Reserve(other), Reserve(size):
+            yield from (step, Refuse(frame))

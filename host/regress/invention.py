@@ -13,7 +13,7 @@ from ...spec.errors import InputError
 from ...spec.fields import pack, unpack
 from ...spec.frames import MIN_SIZE, Image, Size
 from ...spec.parameters import Parameters, parameters_of
-from ...spec.pixels import luma
+from ...spec.pixels import NEUTRAL, luma
 from ...spec.zones import GRID, ZoneMap
 from .case import Random
 
@@ -193,6 +193,32 @@ def showing(
     planes.age[:] = adaptive.OBJECT_AGE  # It cannot be shadow.
     planes.doubt[~cells.columns(mask)[0]] = adaptive.GHOST_DOUBT
     return replace(snapshot, words=planes.words(cells)), picture ^ _FAR
+
+
+def shaded(parameters: Parameters, shape: Shape, random: Random) -> tuple[Snapshot, Image]:
+    """A trained adaptive model, and a frame full of shadows that are nearly objects.
+
+    Tiles differ in depth, tint and roughness, so that many votes between the two are close. A
+    shadow also weakens edges, so that runs of the last mask are nearly ghosts.
+    """
+
+    def tiles(choices: Any) -> Any:
+        return _tiles(choices, int(random.integers(4, 14)), shape, random)[..., None]
+
+    picture = background(shape, random) // 2 + np.uint8(64)
+    luma(picture)[:] //= random.choice([1, 3]).item()
+    snapshot = learnt(parameters, picture, parameters["training_frames"], random, flicker=[0])
+    planes, cells = _planes(snapshot, parameters)
+    planes.deviation[:] = random.integers(random.choice([16, 80]), size=planes.age.shape)
+    planes.chroma_deviation[:] = random.integers(16, size=planes.age.shape)
+    planes.masked[:] = random.random(shape[:2]) < random.choice([0, 0.6])
+
+    lit = np.atleast_3d(picture)
+    black = np.array([0, NEUTRAL][: lit.shape[2]])
+    gain = np.linspace(0.4, 0.8, shape[1])[:, None] + tiles([0, 0, 0, -0.1, 0.1])
+    grain = random.uniform(-1, 1, lit.shape) * tiles([0, 2, 3, 4, 6, 9, 30])
+    frame = np.clip(black + (lit - black) * gain + grain, 0, 255).astype(np.uint8)
+    return replace(snapshot, words=planes.words(cells)), frame.reshape(shape)
 
 
 def _planes(snapshot: Snapshot, parameters: Parameters) -> tuple[Planes, Cells]:

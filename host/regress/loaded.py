@@ -57,6 +57,10 @@ def tangles(case: Case) -> Iterator[Step]:
         yield from _show(case, kind(size_up_to(case.grid, random), random), 1, random)
     for density, floor in product((0.15, 0.04, 0.02), (0, 2, 5)):
         yield from _show(case, random.random(case.grid.shape) < density, 1, random, floor)
+    y, x = np.indices(case.grid.shape)
+    bars = (y % 2 == 0) & (x % 16 < 8)  # Too many again, and large enough for a least area.
+    for least, floor in random.integers(1, 9, (12, 2)).tolist():
+        yield from _show(case, bars, least * case.parameters["binning"] ** 2, random, floor)
 
 
 def filters(case: Case) -> Iterator[Step]:
@@ -72,6 +76,15 @@ def filters(case: Case) -> Iterator[Step]:
         model, frame = invention.showing(mask, parameters, picture, random)
         frame = invention.relit(frame, random.integers(-15, 16, grid.shape))  # For every class.
         yield from (*_set_up(case, grid, parameters), Load(model), Send(_beats(case, frame)))
+
+
+def shadows(case: Case) -> Iterator[Step]:
+    """Close votes between shadow and object, which a few wrong ballots overturn."""
+    random, parameters = case.random(), _with(case, follow_light=False)
+    yield from _set_up(case, case.grid, parameters)
+    for _ in range(8):
+        model, frame = invention.shaded(parameters, case.shape(case.grid), random)
+        yield from (Load(model), Send(_beats(case, frame)))
 
 
 def light(case: Case) -> Iterator[Step]:

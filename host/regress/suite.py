@@ -52,7 +52,13 @@ _SCRIPTS = (
     (loaded.wide, Size(4096, 16), _SHORT_TRAINING),
     (loaded.tall, Size(16, 2160), _SHORT_TRAINING),
 )
-_LARGE = {"adaptive": Size(4096, 136), "paper": Size(4096, 544)}  # About as many clocks each.
+_OWN_SCRIPTS = {  # The two large frames take about as many clocks.
+    "adaptive": (
+        (loaded.shadows, Size(64, 32), _SHORT_TRAINING),
+        (loaded.large, Size(4096, 136), _SHORT_TRAINING),
+    ),
+    "paper": ((loaded.large, Size(4096, 544), _SHORT_TRAINING),),
+}
 
 
 def cases_of(
@@ -150,7 +156,7 @@ def _open(source: Path, size: Size | None, frames: int | None, *, in_colour: boo
 def _scripted(like: Case, fixed: Mapping[str, object], size: Size | None) -> Iterator[Case]:
     """The built-in suite, for one build."""
     model = like.parameters.model
-    for script, grid, usual in (*_SCRIPTS, (loaded.large, _LARGE[model], _SHORT_TRAINING)):
+    for script, grid, usual in (*_SCRIPTS, *_OWN_SCRIPTS[model]):
         own = {name: value for name, value in usual.items() if name in like.parameters}
         parameters = Parameters(model, {**own, **fixed, **like.overrides})
         n = parameters.for_size(MIN_SIZE)["binning"]

@@ -10,6 +10,7 @@ class AxiMemory final : public BusMemory {
 
     struct Addresses : Offers {
         Port addr, len, size, burst;
+        uint64_t busy_until = 0;  // A long wait lets a whole burst of data overtake its address.
 
         Addresses(const Interface &bus, const std::string &name)
             : Offers(bus, name, {"addr", "len", "size", "burst"}), addr(bus[(name + "addr").c_str()]),
@@ -42,6 +43,8 @@ public:
 
     void drive(uint64_t cycle) override {
         for (Port *ready : {&aw.ready, &w.ready, &ar.ready}) **ready = !random.chance(settings.wait);
+        for (Addresses *channel : {&aw, &ar})
+            if (cycle < channel->busy_until) *channel->ready = 0;
         if (!answering_read) {
             *rvalid = answering_read = is_due(reads, cycle);
             if (answering_read) {
@@ -64,11 +67,11 @@ public:
         }
         if (answering_write && *bready) answering_write = false, unanswered.pop_front();
         if (ar.taken()) {
-            reads.push_back(accept("read", ar));
+            reads.push_back(accept("read", ar, cycle));
             reads.back().due = cycle + latency();
             fetch(reads.back().place, reads.back().words);
         }
-        if (aw.taken()) addressed.push_back(accept("write", aw));
+        if (aw.taken()) addressed.push_back(accept("write", aw, cycle));
         if (w.taken()) accept_data();
         if (addressed.empty()) return;
         Burst burst = addressed.front();
@@ -85,7 +88,8 @@ private:
         return !bursts.empty() && bursts.front().due <= cycle && !random.chance(settings.wait);
     }
 
-    Burst accept(const char *kind, const Addresses &request) {
+    Burst accept(const char *kind, Addresses &request, uint64_t cycle) {
+        if (random.chance(settings.wait)) request.busy_until = cycle + latency();
         unsigned words = *request.len + 1;
         if (*request.burst != INCR || 1u << *request.size != word_bytes)
             fail("AXI: a %s is not an INCR burst of whole words", kind);
