@@ -14,7 +14,7 @@ from .builds import builds
 from .reasons import KINDS, Finding, fate, misfits, read_reasons
 from .trials import Trials
 
-SEED, TARGET = 0, 0.95
+SEED, TARGET = 2, 0.95
 
 
 @click.command()

@@ -216,7 +216,6 @@ def _error_response(c: Checker, _: int) -> None:
     pass_ = copy.deepcopy(golden).process(np.zeros(golden.size.shape, np.uint8)).pass_
     bits = sum(golden.format.passes[pass_]) * golden.grid.width * golden.grid.height
     if bits:
-        c.link.bench.run(_PAUSE)  # The CPU's last writes may still be on their way.
         c.link.memory.fail(int(c.random.integers(max(bits // 8 // c.config.burst_bytes, 1))))
         c.counts["memory_errors"] = c.counts.get("memory_errors", 0) + 1
     c.collect(_begin(c, beats), damaged=bool(bits))

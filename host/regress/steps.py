@@ -160,7 +160,7 @@ class Load:
 
     def __call__(self, c: Checker) -> None:
         c.link.bench.set_memory_bytes(c.model_address(), c.model_bytes(self.snapshot))
-        c.driver.restore(replace(self.snapshot, words=self.snapshot.words[:1]))
+        c.driver.restore(replace(self.snapshot, words=self.snapshot.words[:0]))  # Only the state.
         if self.snapshot.state["trained"] > c.golden.state["trained"]:
             c.events.add("trained")
         c.golden.restore(self.snapshot)
