@@ -14,9 +14,7 @@ class Waveform(NamedTuple):
     path: Path
     first: int  # Cycles, both included.
     last: int
-    gaps: tuple[
-        tuple[int, int], ...
-    ] = ()  # Each the cycle before some left out, and the one after.
+    gaps: tuple[tuple[int, int], ...] = ()  # The cycles on either side of each stretch left out.
 
     @property
     def spans(self) -> list[tuple[int, int]]:

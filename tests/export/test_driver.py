@@ -45,6 +45,7 @@ def copy_driver(options, bsp):
     return component["NAME"]
 
 
+@pytest.mark.slow
 def test_three_exports_share_one_bsp(tmp_path):
     names = [copy_driver(options, tmp_path) for options in (DEFAULT, VIP, PLAIN)]
     passes(*GCC, "-c", *tmp_path.glob("*.c"), cwd=tmp_path)

@@ -28,7 +28,7 @@ def simulate(bench, sources, top, summary, scratch):
 
 @pytest.mark.parametrize(
     "options",
-    [VIP, PLAIN, pytest.param(ADAPTIVE, marks=pytest.mark.slow)],
+    [VIP, *(pytest.param(each, marks=pytest.mark.slow) for each in (PLAIN, ADAPTIVE))],
     ids=["vip", "plain", "adaptive"],
 )
 def test_the_core(options, tmp_path):

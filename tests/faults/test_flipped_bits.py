@@ -98,6 +98,7 @@ def test_every_bit_heals_under_an_object_that_has_stopped(held):
     assert camera.heals()
 
 
+@pytest.mark.slow
 def test_the_hardware_heals_as_golden_does():
     size = Size(49, 32)
     camera = Camera(np.tile(np.linspace(0, 255, size.width, dtype=int), (size.height, 1)), 1, 32)

@@ -98,7 +98,7 @@ class Pair:
 
 BUILDS = [
     ("paper", 1, 4, YCBCR422),
-    ("adaptive", 2, 2, YCBCR422, 2),
+    pytest.param(("adaptive", 2, 2, YCBCR422, 2), marks=slow),
     pytest.param(("paper", 8, 2, GREY), marks=slow),
     pytest.param(("paper", 4, 1, GREY), marks=slow),
     pytest.param(("adaptive", 1, 4, YCBCR422, 8), marks=slow),

@@ -17,7 +17,8 @@ from bgseg.spec.parameters import Parameters
 @pytest.mark.parametrize(
     ("model", "hardware"),
     [
-        ("paper", Hardware(clock_mhz=10)),  # At a slow clock the chip powers up in fewer cycles.
+        # At a slow clock the chip powers up in fewer cycles.
+        pytest.param("paper", Hardware(clock_mhz=10), marks=pytest.mark.slow),
         ("adaptive", Hardware(lanes=2, memory="avalon")),
     ],
     ids=["paper-sdram", "adaptive-avalon"],

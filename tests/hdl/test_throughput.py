@@ -12,18 +12,16 @@ from bgseg.spec.parameters import Parameters
 VGA = Size(640, 480)
 
 
+@pytest.mark.slow  # The regression suite's `large` checks the rate on one frame.
 @pytest.mark.parametrize(
     ("model", "hardware", "fixed", "beats_per_clock"),
     [
         ("paper", Hardware(), {}, 0.96),
         ("adaptive", Hardware(), {}, 0.24),
         ("paper", Hardware(8, "avalon"), {}, 0.98),
-        pytest.param("adaptive", Hardware(), {"cell": 8}, 0.48, marks=pytest.mark.slow),
-        pytest.param("adaptive", Hardware(), {"binning": 4}, 0.95, marks=pytest.mark.slow),
-        *(
-            pytest.param("adaptive", Hardware(lanes, "avalon"), {}, 0.98, marks=pytest.mark.slow)
-            for lanes in (1, 2, 4, 8)
-        ),
+        ("adaptive", Hardware(), {"cell": 8}, 0.48),
+        ("adaptive", Hardware(), {"binning": 4}, 0.95),
+        *(("adaptive", Hardware(lanes, "avalon"), {}, 0.98) for lanes in (1, 2, 4, 8)),
     ],
 )
 def test_classifying_keeps_its_rate(model, hardware, fixed, beats_per_clock):

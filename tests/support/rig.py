@@ -15,11 +15,12 @@ from bgseg.spec.parameters import Parameters
 from support.exports import exported
 
 SMALL = Size(40, 24)
+_QUICK_LANES = {"adaptive": (1, 2), "paper": (1, 4, 8)}
 
 
 def build(model, hardware, *more, name=""):
-    """Test parameters. The adaptive model with many lanes takes minutes to compile."""
-    marks = [pytest.mark.slow] if model == "adaptive" and hardware.lanes > 2 else []
+    """Test parameters. The quick tests take each build of several lanes with only one model."""
+    marks = [] if hardware.lanes in _QUICK_LANES[model] else [pytest.mark.slow]
     label = f"{model}-{hardware.lanes}x-{hardware.memory}{name and '-'}{name}"
     return pytest.param(model, hardware, *more, id=label, marks=marks)
 

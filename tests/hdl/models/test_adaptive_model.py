@@ -102,7 +102,7 @@ class Pair:
 
 BUILDS = {
     "1x-2-colour": (1, 2, YCBCR422),
-    "2x-8-colour": (2, 8, YCBCR422),
+    "2x-8-colour": pytest.param((2, 8, YCBCR422), marks=slow),
     "1x-2-grey": pytest.param((1, 2, GREY), marks=slow),
     "1x-8-colour": pytest.param((1, 8, YCBCR422), marks=slow),
     "4x-2-colour": pytest.param((4, 2, YCBCR422), marks=slow),

@@ -60,10 +60,9 @@ def test_what_cannot_work_is_refused(settings, message):
         config(**settings)
 
 
-@pytest.mark.parametrize(
-    "clock_mhz", [133, *(pytest.param(mhz, marks=pytest.mark.slow) for mhz in (100, 50, 46, 23))]
-)
-@pytest.mark.parametrize("model", ["paper", pytest.param("adaptive", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("clock_mhz", [133, 100, 50, 46, 23])
+@pytest.mark.parametrize("model", ["paper", "adaptive"])
 def test_the_camera_never_fills_its_fifo_if_there_is_no_screen(model, clock_mhz):
     """Whole lines at the camera's pace, in every pass. 46 and 23 MHz have the least to spare."""
     system, size = config(model=model, clock_mhz=clock_mhz, baud=115200, vga=False), Size(640, 32)

@@ -49,7 +49,7 @@ def test_results_are_as_documented(out, model):
 
     with av.open(str(out / "overlay.mp4")) as container:
         video = container.streams.video[0]
-        assert (video.name, video.format.name, video.average_rate) == ("h264", "yuv420p", 12.5)
+        assert (video.name, video.cctx.format.name, video.average_rate) == ("h264", "yuv420p", 12.5)
         shown = [f.to_ndarray(format="rgb24")[..., 1] for f in container.decode(video)]
     assert np.shape(shown) == (16, 34, 98)
     side_by_side = np.concatenate([FRAMES, read_classes(out)], axis=2)
