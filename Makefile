@@ -20,10 +20,10 @@ test-full: check test-floors
 	@$(NEED) $(TEST_TOOLS) git
 	PATH="$$(sh .ci/cross-tools):$$PATH" $(BIN)/pytest -n 2
 
-# The quick tests, with every dependency at the lowest version that pyproject.toml allows.
+# The software's quick tests, with every dependency at the lowest version that pyproject.toml allows.
 test-floors: $(VENV)/floors/.ready
 	@$(NEED) $(TEST_TOOLS)
-	$(VENV)/floors/bin/pytest -n 2 -m "not slow"
+	$(VENV)/floors/bin/pytest -n 2 -m "not slow" --ignore tests/hdl --ignore tests/faults
 
 check: $(VENV)/.has-dev
 	$(BIN)/ruff check .

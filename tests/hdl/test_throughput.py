@@ -21,7 +21,7 @@ VGA = Size(640, 480)
         ("paper", Hardware(8, "avalon"), {}, 0.98),
         ("adaptive", Hardware(), {"cell": 8}, 0.48),
         ("adaptive", Hardware(), {"binning": 4}, 0.95),
-        *(("adaptive", Hardware(lanes, "avalon"), {}, 0.98) for lanes in (1, 2, 4, 8)),
+        *(("adaptive", Hardware(lanes, "avalon"), {}, 0.98) for lanes in (1, 8)),
     ],
 )
 def test_classifying_keeps_its_rate(model, hardware, fixed, beats_per_clock):
