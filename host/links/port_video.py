@@ -25,6 +25,7 @@ class PortVideo(CoreVideo):
     def __init__(self, export: Export) -> None:
         super().__init__(export.core.lanes)
         self._config, self._protocol = export.core, export.ports.protocol
+        self._blank = export.core.colours.blank(export.core.pixels)
         wires = wiring_of(export).wires
         self._words = {side: -(-wires[f"{side}__payload"].width // 32) for side in "io"}
 
@@ -44,8 +45,12 @@ class PortVideo(CoreVideo):
         return beats
 
     def frames(self, beats: Beats, size: Size) -> Iterator[Frame | None]:
-        beats, blank = self.delivered(beats, size), self._config.colours.blank(self._config.pixels)
-        return framer.split(beats, size, blank) if len(beats.pixels) else iter(())
+        beats = self.delivered(beats, size)
+        return framer.split(beats, size, self._blank) if len(beats.pixels) else iter(())
+
+    def can_pause(self, sent: int, size: Size) -> bool:
+        lines = sent // beats_per_line(size.width, self.lanes)
+        return self._protocol.axi or lines * size.width % self.lanes == 0
 
     def for_model(self, pixels: Image) -> Image:
         return video.to_core(pixels, self._config.colours)
@@ -118,7 +123,10 @@ class PortVideo(CoreVideo):
             if first and self._protocol.typed:
                 rows.append(_preamble(size, length, words))
                 first = False
-            body = pixels[start:stop][live[start:stop]].view(np.uint8)
+            body = beats.pixels[start:stop][live[start:stop]]
+            if not last:  # Only a packet's end can be `empty`, so the core takes every lane.
+                body = np.pad(body, (0, -len(body) % self.lanes), constant_values=self._blank)
+            body = body.astype(pixels.dtype).view(np.uint8)
             rows.append(_packet(body, length, words, first=first, last=last))
         return np.concatenate(rows)
 

@@ -43,6 +43,10 @@ class CoreVideo:
         """What that makes of them."""
         return framer.split(self.delivered(beats, size), size)
 
+    def can_pause(self, sent: int, size: Size) -> bool:
+        """Whether a frame's first `sent` beats are whole beats of the port too."""
+        return True
+
     def for_model(self, pixels: Image) -> Image:
         return pixels
 
