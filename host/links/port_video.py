@@ -49,8 +49,11 @@ class PortVideo(CoreVideo):
         return framer.split(beats, size, self._blank) if len(beats.pixels) else iter(())
 
     def can_pause(self, sent: int, size: Size) -> bool:
-        lines = sent // beats_per_line(size.width, self.lanes)
-        return self._protocol.axi or lines * size.width % self.lanes == 0
+        if self._protocol.axi or size.width % self.lanes == 0:
+            return True
+        # Lines share beats, and a line's last pixels may wait in the unpacker for the next beat.
+        lines, column = divmod(sent, beats_per_line(size.width, self.lanes))
+        return lines * size.width % self.lanes == 0 and column > 0
 
     def for_model(self, pixels: Image) -> Image:
         return video.to_core(pixels, self._config.colours)

@@ -44,7 +44,7 @@ class CoreVideo:
         return framer.split(self.delivered(beats, size), size)
 
     def can_pause(self, sent: int, size: Size) -> bool:
-        """Whether a frame's first `sent` beats are whole beats of the port too."""
+        """Whether a frame's first `sent` beats can reach the core with no more following."""
         return True
 
     def for_model(self, pixels: Image) -> Image:

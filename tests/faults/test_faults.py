@@ -130,9 +130,9 @@ def test_a_frame_that_lacks_whole_lines_on_axi_is_no_hang(name, monkeypatch):
 def test_a_frame_may_break_off_where_lines_share_an_avalon_beat(name, monkeypatch):
     checker = export_rig(KINDS["vip"], Size(29, 24))
     monkeypatch.setattr(faults, "_fewer", lambda beats, _: len(beats.pixels) - 1)
-    for _ in range(4):
+    for _ in range(24):
         FAULTS[name].strike(checker)
-    assert checker.driver.read("damaged_frames") == (0 if name == "new settings" else 4)
+    assert checker.driver.read("damaged_frames") == (0 if name == "new settings" else 24)
 
 
 @pytest.mark.parametrize("hardware", [SDRAM, AVALON], ids=["sdram", "avalon"])
