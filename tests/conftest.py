@@ -2,6 +2,7 @@ import gc
 import inspect
 import os
 import textwrap
+import warnings
 
 import pytest
 
@@ -10,6 +11,14 @@ os.environ["BGSEG_JOBS"] = "1"
 
 # Amaranth makes millions of objects, and by default Python spends most of its time searching them.
 gc.set_threshold(100_000, 20, 20)
+
+
+def pytest_runtest_setup(item):
+    """An unused design or an open file warns when it is collected, which may be many tests later.
+    A test that makes errors of warnings must not answer for those."""
+    if item.get_closest_marker("filterwarnings"):
+        with warnings.catch_warnings(action="ignore"):
+            gc.collect()
 
 
 @pytest.fixture
