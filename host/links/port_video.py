@@ -109,9 +109,9 @@ class PortVideo(CoreVideo):
         return (places % line == line - 1) & ~unended | beats.last
 
     def _encode(self, beats: Beats, size: Size, sent: int, words: int) -> Rows:
-        pixels = beats.pixels.astype(beats.pixels.dtype.newbyteorder(self._order))
-        symbols = pixels.view(np.uint8)
+        on_wire = beats.pixels.dtype.newbyteorder(self._order)
         if self._protocol.axi:
+            symbols = beats.pixels.astype(on_wire).view(np.uint8)
             if self._protocol.wide and symbols.shape[1] == 1:
                 symbols = np.pad(symbols, ((0, 0), (0, 1)))
             return rows_of(symbols, marks_of(beats.first, self._tlast(beats, size, sent)), words)
@@ -120,8 +120,8 @@ class PortVideo(CoreVideo):
         places, line = self._places(beats, size, sent)
         live = (places % line)[:, None] * self.lanes + np.arange(self.lanes) < max(size.width, 1)
         starts = np.flatnonzero(beats.first | np.append(True, beats.last[:-1])).tolist()
-        rows, length = [], symbols.shape[1]
-        for start, stop in zip(starts, [*starts[1:], len(pixels)], strict=True):
+        rows, length = [], self.lanes * on_wire.itemsize
+        for start, stop in zip(starts, [*starts[1:], len(beats.pixels)], strict=True):
             first, last = beats.first[start], beats.last[stop - 1]
             if first and self._protocol.typed:
                 rows.append(_preamble(size, length, words))
@@ -129,7 +129,7 @@ class PortVideo(CoreVideo):
             body = beats.pixels[start:stop][live[start:stop]]
             if not last:  # Only a packet's end can be `empty`, so the core takes every lane.
                 body = np.pad(body, (0, -len(body) % self.lanes), constant_values=self._blank)
-            body = body.astype(pixels.dtype).view(np.uint8)
+            body = body.astype(on_wire).view(np.uint8)
             rows.append(_packet(body, length, words, first=first, last=last))
         return np.concatenate(rows)
 

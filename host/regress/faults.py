@@ -77,8 +77,10 @@ def _finish(c: Checker, beats: Beats) -> None:
 def _half_sent(c: Checker, fewest: int = 1) -> tuple[Beats, Beats]:
     """Sends only the head of a frame. Gives the head and the tail."""
     beats = c.beats()
-    draws = iter(lambda: int(c.random.integers(fewest, len(beats.pixels))), None)
-    at = next(count for count in draws if c.video.can_pause(count, c.golden.size))
+    while True:
+        at = int(c.random.integers(fewest, len(beats.pixels)))
+        if c.video.can_pause(at, c.golden.size):
+            break
     head = _begin(c, Beats._make(array[:at] for array in beats))
     c.link.flush()
     return head, Beats._make(array[at:] for array in beats)
