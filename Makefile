@@ -52,7 +52,7 @@ $(BIN)/pip:
 $(VENV)/floors/.ready: pyproject.toml .ci/floors | $(BIN)/pip
 	$(PYTHON) -m venv $(@D)
 	$(PYTHON) .ci/floors >$(@D)/constraints.txt
-	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile \
+	$(@D)/bin/pip install --quiet --disable-pip-version-check \
 		--constraint $(@D)/constraints.txt --editable ".$(extras-dev)"
 	@touch $@
 
@@ -61,5 +61,5 @@ extras-ecp5 := [ecp5]
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/pip
 	@echo "Installing bgseg$(extras-$*) and its Python packages into $(VENV)"
-	$(BIN)/pip install --quiet --disable-pip-version-check --no-compile --editable ".$(extras-$*)"
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".$(extras-$*)"
 	@touch $@
