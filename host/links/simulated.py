@@ -42,6 +42,7 @@ class BenchLink(Link):
             bench.trace(*waveform)
         self.source, self.sink = bench.source("i"), bench.sink("o")
         self.recordings: list[Recording] = []  # Of other beats, which a reset makes worthless.
+        self.reset_ended = -1  # The first cycle after the last reset.
         self._words, self._cycles = np.empty(0, np.uint32), np.empty(0, np.int64)
 
     def read(self, address: int, count: int = 1) -> NDArray[np.uint32]:
@@ -94,6 +95,7 @@ class BenchLink(Link):
     def finish_reset(self) -> None:
         """Runs to the end of that pulse, and drops what came out before it."""
         self.bench.run(max(self._reset_pin.pending - 1, 0))
+        self.reset_ended = self.cycle
         self.receive(self.unclaimed)
         for recording in self.recordings:
             recording.take()

@@ -8,6 +8,7 @@ import numpy as np
 from ...golden.core import Core
 from ...golden.stages import Packed, Stages, stages_of
 from ...hdl.lib.tap import tap_name
+from ...sim.recording import Recording
 from ...spec.frames import Image, Size
 from ...spec.words import unpack_wide
 from ..links.simulated import BenchLink
@@ -43,7 +44,7 @@ class StageTracer:
         self._frames: list[_Frame] = []
         self._beats = 0
         self.has_taps = bool(self._taps)  # Edited Verilog may have lost them.
-        link.recordings += [*self._taps.values(), self._entries]
+        link.recordings.append(self._entries)
 
     def expect(self, number: int, golden: Core, pixels: Image, *, damaged: bool) -> None:
         """Golden is about to take this frame."""
@@ -57,7 +58,7 @@ class StageTracer:
         """All the frames expected since the last call, as far as each stage has got with them."""
         self._compared, self._frames, self._beats = self._frames, [], 0
         self._entered = self._entries.take()[1]
-        self._seen = {name: (*tap.take(), tap.width) for name, tap in self._taps.items()}
+        self._seen = {name: self._since_reset(tap) for name, tap in self._taps.items()}
         for frame in self._compared:
             for stage in frame.stages:
                 if found := list(self._differences(frame, stage)):
@@ -73,6 +74,13 @@ class StageTracer:
                 beat = frame.beats_before + (y * frame.size.width + x) // self._lanes
                 return int(self._entered[min(beat, len(self._entered) - 1)])
         return None
+
+    def _since_reset(self, tap: Recording) -> tuple[Any, Any, int]:
+        """Its beats, their cycles and their width. A register that has no reset of its own still
+        shows an old beat on the first cycle after one."""
+        beats, cycles = tap.take()
+        fresh = cycles > self._link.reset_ended
+        return beats[fresh], cycles[fresh], tap.width
 
     def _differences(self, frame: _Frame, stage: str) -> Iterator[Divergence]:
         for value, plane in frame.stages[stage].items():

@@ -38,7 +38,7 @@ def test_a_clip_is_scaled_to_the_full_width(tmp_path):
 @pytest.mark.parametrize("options", KINDS.values(), ids=KINDS)
 def test_each_kind_of_export_passes_the_suite(options):
     cases = succeeds(*regress(exported(*options)[0]))["cases"]
-    assert len(cases) == 13
+    assert len(cases) == (13 if "paper" in options else 14)  # `shadows` is for `adaptive` alone.
     assert all(case["classified_frames"] for case in cases)
 
 

@@ -1,6 +1,6 @@
 """The taps inside the core, against the golden model's stages."""
 
-from contextlib import closing
+from contextlib import closing, contextmanager
 
 import numpy as np
 import pytest
@@ -8,10 +8,29 @@ import pytest
 from bgseg.golden.stages import stages_of
 from bgseg.hdl.lib.tap import tap_name
 from bgseg.hdl.models.adaptive import scorer
+from bgseg.host.regress.checker import Checker
+from bgseg.host.regress.faults import FAULTS, about_to
 from bgseg.host.regress.simulated import run_case, simulate
 from bgseg.host.regress.stages import StageTracer
 from bgseg.host.regress.suite import HARDWARE, cases_of
+from bgseg.spec.passes import Pass
 from support.commands import verdict
+
+
+@contextmanager
+def traced(model, hardware, script):
+    """A checker that also compares every stage, whenever the core comes to rest."""
+    (case,) = (c for c in cases_of(model, hardware=hardware, frames=60) if c.name.endswith(script))
+    checker = simulate(case, taps=True)
+    checker.tracer, settle = StageTracer(checker.link, hardware.lanes, since=0), checker.settle
+
+    def compare_and_settle():
+        settle()
+        assert checker.tracer.compare() is None
+
+    checker.settle = compare_and_settle
+    with closing(checker.link):
+        yield checker
 
 
 @pytest.mark.parametrize(
@@ -21,24 +40,23 @@ from support.commands import verdict
         *(pytest.param("adaptive", each, marks=pytest.mark.slow) for each in HARDWARE[:2]),
     ],
 )
-@pytest.mark.parametrize("script", ["extremes", "control", "medley"])
-def test_a_sound_core_has_no_wrong_stage(model, hardware, script):
+def test_a_sound_core_has_no_wrong_stage(model, hardware):
     """Else a mismatch would be blamed on the wrong one."""
-    (case,) = (c for c in cases_of(model, hardware=hardware, frames=60) if c.name.endswith(script))
-    checker = simulate(case, taps=True)
-    with closing(checker.link):
-        checker.tracer = StageTracer(checker.link, hardware.lanes, since=0)
-        settle = checker.settle
+    for script in ("extremes", "control", "medley"):
+        with traced(model, hardware, script) as checker:
+            assert not run_case(checker).mismatch
+            golden, taps = checker.golden, checker.link.bench.taps(0)
+            stages = stages_of(golden, np.zeros(checker.case.shape(golden.size), np.uint8))
+            known = {tap_name(stage, value) for stage in stages for value in stages[stage]}
+            assert len(taps) >= 6 and known >= set(taps)
 
-        def compare_and_settle():
-            settle()
-            assert checker.tracer.compare() is None
 
-        checker.settle = compare_and_settle
-        assert not run_case(checker).mismatch
-        stages = stages_of(checker.golden, np.zeros(case.shape(checker.golden.size), np.uint8))
-        known = {tap_name(stage, value) for stage in stages for value in stages[stage]}
-        assert len(taps := checker.link.bench.taps(0)) >= 6 and known >= set(taps)
+def test_nor_has_it_after_a_reset_in_a_frame():
+    with traced("paper", HARDWARE[0], "control") as checker:
+        checker.do(Checker.start)
+        for cycle in range(100, 700, 20):
+            checker.do(*about_to(checker, Pass.CLASSIFY))
+            FAULTS["reset"].strike(checker, cycle)
 
 
 @pytest.mark.slow
