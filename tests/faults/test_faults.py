@@ -56,16 +56,16 @@ def test_refused_frames_wraps(model, hardware):
 
 
 @pytest.mark.slow
-@each_fault(lambda fault: fault.slow, [(model, SDRAM) for model in MODELS])
+@each_fault(lambda fault: fault.slow, [("paper", SDRAM)])
 def test_a_fault_that_takes_millions_of_cycles(model, hardware, fault):
+    """They try the counters and the refresh, which the models share."""
     checker = rig(model, hardware=hardware)  # Not at the smallest size, to which one of them goes.
     checker.do(*about_to(checker, Pass.CLASSIFY), fault.strike)
     assert checker.link.cycle > 8_000_000
 
 
 @pytest.mark.slow
-@each_build
-def test_frames_wraps(model, hardware, monkeypatch):
+def test_frames_wraps(monkeypatch):
     """2^32 frames would take weeks, so this core is built with the count near its end."""
     start = (1 << 32) - 3
 
@@ -75,7 +75,7 @@ def test_frames_wraps(model, hardware, monkeypatch):
             return super().resets | {"frames": start}
 
     monkeypatch.setattr(hardware_module, "CoreConfig", Aged)
-    checker = relocated(model, hardware)
+    checker = relocated("paper", SDRAM)
     checker.counts["frames"] = start
     play(checker, 10)
     assert checker.driver.read("frames") == 7

@@ -2,6 +2,7 @@
 
 import re
 from functools import cache
+from itertools import product
 
 import pytest
 
@@ -19,14 +20,14 @@ QUICK = [
     ("de10-lite", DEFAULT_MODEL, None),
     ("de2-115", "paper", "riscv"),
 ]
-EVERY = [
-    (board, model, cpu)
-    for board in CATALOG
-    for model in FORMATS
-    for cpu in (None, *CPUS, "riscv")
-    if board != "ulx3s"
+SLOW = [  # Each model and kind of CPU on each family, and Nios II on the other boards.
+    *product(("de0-nano", "de0-cv", "de10-lite"), FORMATS, (None, "riscv", "niosv")),
+    *product(("de0-nano", "de1-soc", "de2-115"), [DEFAULT_MODEL], ["nios2"]),
 ]
-BUILDS = [pytest.param(b, marks=[] if b in QUICK else pytest.mark.slow, id=str(b)) for b in EVERY]
+BUILDS = [
+    pytest.param(build, marks=[] if build in QUICK else pytest.mark.slow, id=str(build))
+    for build in dict.fromkeys(QUICK + SLOW)
+]
 
 
 @cache

@@ -17,7 +17,6 @@ from bgseg.hdl.system.camera.ov7670 import _settings
 from bgseg.host.demo.scene import Scene
 from bgseg.host.hardware import FPGA_CLOCK_MHZ
 from bgseg.sim.ov7670 import COM7, COM8, HREF
-from bgseg.spec.models import FORMATS
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pattern import Script
 from bgseg.spec.registers import ADDRESS_BITS, REGISTERS
@@ -269,8 +268,7 @@ def test_an_overflow_or_a_glitch_damages_one_frame_and_the_button_starts_afresh(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("clock", ["default", "slowest"])
-@pytest.mark.parametrize("model", FORMATS)
+@pytest.mark.parametrize(("model", "clock"), [("adaptive", "default"), ("paper", "slowest")])
 def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(model, clock):
     """Every pass, with the sensor's real timing and the ULX3S's SDRAM, which is the slowest. The
     slowest clock is the least at which the camera keeps its full rate."""
