@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 NEED := PYTHON="$(PYTHON)" sh .ci/need
 TEST_TOOLS := g++ iverilog tclsh verilator opensta gcc-riscv64-unknown-elf
 
-.PHONY: demo test test-full test-floors check timing bench soak mutants
+.PHONY: demo test test-full test-exhaustive test-floors check timing bench soak mutants
 
 demo: $(VENV)/.has-core
 	@$(NEED) g++
@@ -18,7 +18,11 @@ test: check
 
 test-full: check test-floors
 	@$(NEED) $(TEST_TOOLS) git
-	PATH="$$(sh .ci/cross-tools):$$PATH" $(BIN)/pytest -n 2
+	PATH="$$(sh .ci/cross-tools):$$PATH" $(BIN)/pytest -n 2 --dist worksteal -m "not exhaustive"
+
+test-exhaustive: $(VENV)/.has-dev
+	@$(NEED) $(TEST_TOOLS)
+	$(BIN)/pytest -n 2 --dist worksteal -m exhaustive
 
 # The software's quick tests, with every dependency at the lowest version that pyproject.toml allows.
 test-floors: $(VENV)/floors/.ready

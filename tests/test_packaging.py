@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from support.marks import exhaustive
+
 ROOT = Path(__file__).parents[1]
 FOLDERS = [path.parent.name for path in ROOT.glob("*/__init__.py")]
 
@@ -57,7 +59,7 @@ def test_the_wheel_holds_every_source_and_data_file(source, wheel):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("origin", ["wheel", "git_url"])
+@pytest.mark.parametrize("origin", ["wheel", exhaustive("git_url")])
 def test_the_demo_works_once_installed(request, tmp_path, origin):
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "--no-compile", request.getfixturevalue(origin))

@@ -17,6 +17,7 @@ from bgseg.hdl.system import Sensor, System
 from bgseg.host.build import Choices, design_for
 from bgseg.spec.frames import Size
 from support.exports import passes, run
+from support.marks import exhaustive
 
 WORDS = 8
 
@@ -113,7 +114,8 @@ def test_a_phase_just_outside_the_window_fails(pins_only, tmp_path, board, mhz, 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "left_out"), [("de10-lite", ()), ("ulx3s", ()), ("mister", ("uart",))]
+    ("name", "left_out"),
+    [("de10-lite", ()), exhaustive("ulx3s", ()), exhaustive("mister", ("uart",))],
 )
 def test_a_bare_board_passes_its_self_check(tmp_path, name, left_out):
     size, quick = Size(16, 16), {"training_frames": 8}

@@ -7,14 +7,16 @@ import pytest
 from support.clips import story, write_frames
 from support.commands import refused, succeeds
 from support.exports import DEFAULT, KINDS, PLAIN, VIP, cut, exported, passes, run
+from support.marks import exhaustive, slow
 
-SLOW = [
-    DEFAULT,
+SLOW = [DEFAULT, KINDS["axi"], KINDS["plain"], KINDS["live"]]
+EXHAUSTIVE = [
     ("--model", "paper", "--chip", "2xIS42S16320B-7", "--lanes", "8", "--size", "16x16"),
     ("--model", "paper", "--chip", "IS42S16400F-7", "--clock-mhz", "50", "--video", "plain"),
     ("--model", "paper", "--memory", "avalon", "--memory-width", "16", "--memory-base", "20M"),
     ("--memory", "avalon", "--lanes", "4", "--set", "training_frames=64", "--set", "decimation=3"),
-    *KINDS.values(),
+    KINDS["vip"],
+    KINDS["adaptive"],
 ]
 
 
@@ -32,7 +34,7 @@ def simulate(options, scratch, fault=None):
 
 
 @pytest.mark.parametrize(
-    "options", [VIP, PLAIN, *(pytest.param(each, marks=pytest.mark.slow) for each in SLOW)], ids=str
+    "options", [VIP, PLAIN, *map(slow, SLOW), *map(exhaustive, EXHAUSTIVE)], ids=str
 )
 def test_it_passes(options, tmp_path):
     status, printed = simulate(options, tmp_path)
@@ -45,15 +47,10 @@ def test_it_passes(options, tmp_path):
         ((r"\.din__data\(din_data\)", ".din__data({2{din_data[7:0]}})"), "FAIL: beat"),
         ((r"\.dout__valid\(dout_valid\)", ".dout__valid()"), "FAIL: dout_valid is z"),
         ((r"\.irq\(irq\)", ".irq()"), "FAIL: irq"),
-        *(
-            pytest.param(fault, complaint, marks=pytest.mark.slow)
-            for fault, complaint in (
-                ((r"\(memory_readdata\)", "(memory_readdata ^ 128'd16)"), "FAIL: beat"),
-                ((r"\(memory_readdatavalid\)", "(1'b0)"), "FAIL: nothing has moved"),
-                ((r"32'd2147495936", "32'd2147491840"), "FAIL: a burst"),
-                ((r"32'd1111970631", "32'd0"), "FAIL: register 0"),
-            )
-        ),
+        slow((r"\(memory_readdata\)", "(memory_readdata ^ 128'd16)"), "FAIL: beat"),
+        slow((r"\(memory_readdatavalid\)", "(1'b0)"), "FAIL: nothing has moved"),
+        slow((r"32'd2147495936", "32'd2147491840"), "FAIL: a burst"),
+        slow((r"32'd1111970631", "32'd0"), "FAIL: register 0"),
     ],
 )
 def test_it_fails_on_broken_verilog(fault, complaint, tmp_path):

@@ -5,6 +5,7 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 
 from support.exports import AXI, SMALL, exported
+from support.marks import exhaustive, slow
 
 WINDOW = ("--memory-base", "0x80003000")
 AVALON = (*SMALL, "--memory", "avalon", *WINDOW, "--pixels", "ycbcr422")
@@ -38,29 +39,24 @@ BUILDS = {
     ),
     "live": (*ONE_CLOCK, "--video", "axis", "--live", "--memory-width", "32"),
 }
-SLOW = [
-    ("axi", "segments", (2, 3)),
-    ("axi", "malformed_lines,memory_errors,partial_writes,full_rate", (1,)),
-    ("axi", "resets", (1, 2)),
-    ("adaptive", "malformed_lines", (1,)),
-    ("vvp", "segments,malformed_lines", (1,)),
-    ("vvp4", "malformed_lines", (1,)),
-    ("vip", "overflow", (1,)),
-    ("vip8", "short_packets,segments", (1,)),
-    ("plain2", "segments,short_packets", (1,)),
-    ("live", "overflow", (1,)),
-]
 
 
 @pytest.mark.parametrize(
     ("build", "benches", "seed"),
     [
         ("axi", "segments", 1),
-        *(
-            pytest.param(*case, seed, marks=pytest.mark.slow)
-            for *case, seeds in SLOW
-            for seed in seeds
-        ),
+        slow("axi", "malformed_lines,memory_errors,partial_writes,full_rate", 1),
+        slow("axi", "resets", 1),
+        slow("vvp", "segments,malformed_lines", 1),
+        slow("vvp4", "malformed_lines", 1),
+        slow("vip8", "short_packets,segments", 1),
+        slow("plain2", "segments,short_packets", 1),
+        slow("live", "overflow", 1),
+        exhaustive("axi", "segments", 2),
+        exhaustive("axi", "segments", 3),
+        exhaustive("axi", "resets", 2),
+        exhaustive("adaptive", "malformed_lines", 1),
+        exhaustive("vip", "overflow", 1),
     ],
 )
 def test_the_ports(build, benches, seed, tmp_path):

@@ -13,6 +13,7 @@ from bgseg.sim import SimulationError
 from bgseg.spec.frames import MIN_SIZE, Size
 from bgseg.spec.passes import Pass
 from support.exports import HD, KINDS
+from support.marks import exhaustive
 from support.rig import build, export_rig, rig
 
 from .soak import mix
@@ -29,19 +30,15 @@ def relocated(model, hardware, seed=0):
     return checker
 
 
-def each_fault(condition, builds=BUILDS):
-    return pytest.mark.parametrize(
-        ("model", "hardware", "fault"),
-        [
-            build(model, hardware, fault, name=name)
-            for model, hardware in builds
-            for name, fault in FAULTS.items()
-            if fault.suits(next(cases_of(model, hardware=hardware))) and condition(fault)
-        ],
-    )
-
-
-@each_fault(lambda fault: not fault.slow)
+@pytest.mark.parametrize(
+    ("model", "hardware", "fault"),
+    [
+        build(model, hardware, fault, name=name)
+        for model, hardware in BUILDS
+        for name, fault in FAULTS.items()
+        if fault.suits(next(cases_of(model, hardware=hardware))) and not fault.slow
+    ],
+)
 def test_a_fault_at_some_cycles_of_each_pass(model, hardware, fault):
     """The soak tries every cycle of a frame. An access is short enough to do that here."""
     sample = (fault.clocks or 10) if fault.swept else 3
@@ -56,11 +53,11 @@ def test_refused_frames_wraps(model, hardware):
 
 
 @pytest.mark.slow
-@each_fault(lambda fault: fault.slow, [("paper", SDRAM)])
-def test_a_fault_that_takes_millions_of_cycles(model, hardware, fault):
-    """They try the counters and the refresh, which the models share."""
-    checker = rig(model, hardware=hardware)  # Not at the smallest size, to which one of them goes.
-    checker.do(*about_to(checker, Pass.CLASSIFY), fault.strike)
+@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.slow])
+@pytest.mark.parametrize("model", ["paper", exhaustive("adaptive")])
+def test_a_fault_that_takes_millions_of_cycles(model, name):
+    checker = rig(model, hardware=SDRAM)  # Not at the smallest size, to which one of them goes.
+    checker.do(*about_to(checker, Pass.CLASSIFY), FAULTS[name].strike)
     assert checker.link.cycle > 8_000_000
 
 

@@ -20,8 +20,8 @@ from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY, YCBCR422
 from bgseg.spec.registers import REGISTERS
 from bgseg.spec.zones import GRID, ZONE_WORDS, Action, zone_words
+from support.marks import exhaustive, slow
 
-slow = pytest.mark.slow
 ZONE_DATA = REGISTERS["zone_data"].address
 
 
@@ -98,13 +98,13 @@ class Pair:
 
 BUILDS = [
     ("paper", 1, 4, YCBCR422),
-    pytest.param(("adaptive", 2, 2, YCBCR422, 2), marks=slow),
-    pytest.param(("paper", 8, 2, GREY), marks=slow),
-    pytest.param(("paper", 4, 1, GREY), marks=slow),
-    pytest.param(("adaptive", 1, 4, YCBCR422, 8), marks=slow),
-    pytest.param(("adaptive", 2, 4, GREY, 2), marks=slow),
-    pytest.param(("adaptive", 4, 2, YCBCR422, 8), marks=slow),
-    pytest.param(("adaptive", 8, 4, YCBCR422, 2), marks=slow),
+    slow(("adaptive", 2, 2, YCBCR422, 2)),
+    slow(("paper", 8, 2, GREY)),
+    exhaustive(("paper", 4, 1, GREY)),
+    exhaustive(("adaptive", 1, 4, YCBCR422, 8)),
+    exhaustive(("adaptive", 2, 4, GREY, 2)),
+    exhaustive(("adaptive", 4, 2, YCBCR422, 8)),
+    exhaustive(("adaptive", 8, 4, YCBCR422, 2)),
 ]
 
 
@@ -190,7 +190,7 @@ def test_tiles_grow_with_the_frame(pair, grid):
     assert pair.play(pair.frame(40)).blobs
 
 
-@slow
+@pytest.mark.slow
 def test_the_greatest_levels_and_rows_are_not_cut_short(pair):
     pair.begin((16, MAX_SIZE.height // pair.binning))
     pair.golden.zones = 0 * pair.initial_zones

@@ -24,12 +24,9 @@ from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY
 from bgseg.spec.ports import FIFO_LINES
+from support.marks import exhaustive, slow
 
 MARGIN = 1.06
-
-
-def slow(*case):
-    return pytest.param(*case, marks=pytest.mark.slow)
 
 
 def config_of(model, size, hardware, values):
@@ -60,14 +57,14 @@ def check(capacity, open_link, margin=MARGIN):
     [
         ("paper", (96, 72), Hardware(), {}),
         slow("paper", (320, 240), Hardware(clock_mhz=50), {}),
-        slow("paper", (321, 99), Hardware(4, "avalon", 32), {}),
+        exhaustive("paper", (321, 99), Hardware(4, "avalon", 32), {}),
         slow("adaptive", (200, 150), Hardware(), {}),
-        slow("adaptive", (200, 150), Hardware(), {"cell": 8}),
+        exhaustive("adaptive", (200, 150), Hardware(), {"cell": 8}),
         slow("adaptive", (640, 480), Hardware(), {}),
-        slow("adaptive", (1920, 200), Hardware(), {"binning": 2}),
-        slow("adaptive", (1920, 480), Hardware(), {"binning": 4}),
-        slow("adaptive", (1920, 480), Hardware(2, clock_mhz=100), {"binning": 4}),
-        slow("adaptive", (640, 480), Hardware(2), {"binning": 2}),
+        exhaustive("adaptive", (1920, 200), Hardware(), {"binning": 2}),
+        exhaustive("adaptive", (1920, 480), Hardware(), {"binning": 4}),
+        exhaustive("adaptive", (1920, 480), Hardware(2, clock_mhz=100), {"binning": 4}),
+        exhaustive("adaptive", (640, 480), Hardware(2), {"binning": 2}),
     ],
     ids=str,
 )
@@ -117,6 +114,7 @@ class BesideTheScreen(wiring.Component):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("model", ["paper", "adaptive"])
 def test_a_board_whose_screen_shares_the_sdram(model):
     hardware = Hardware(clock_mhz=100)
@@ -135,7 +133,7 @@ def test_a_board_whose_screen_shares_the_sdram(model):
         ("paper", (96, 72), {}),
         slow("adaptive", (200, 150), {}),
         slow("adaptive", (640, 480), {}),
-        slow("adaptive", (1920, 480), {"binning": 4}),
+        exhaustive("adaptive", (1920, 480), {"binning": 4}),
     ],
     ids=str,
 )

@@ -45,11 +45,13 @@ def test_lines_of_1080p60_never_wait_long():
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_too_slow_a_clock_overflows_the_fifo():
     assert lines_waiting(strip(FULL_HD, 96), 1, 120, GREY, binning=4) > FIFO_LINES
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize(
     ("video", "lanes", "clock_mhz", "pixels", "values"),
     [

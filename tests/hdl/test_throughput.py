@@ -8,6 +8,7 @@ from bgseg.host.hardware import Hardware
 from bgseg.host.links.simulated import SimulatedLink
 from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
+from support.marks import exhaustive
 
 VGA = Size(640, 480)
 
@@ -21,7 +22,8 @@ VGA = Size(640, 480)
         ("paper", Hardware(8, "avalon"), {}, 0.98),
         ("adaptive", Hardware(), {"cell": 8}, 0.48),
         ("adaptive", Hardware(), {"binning": 4}, 0.95),
-        *(("adaptive", Hardware(lanes, "avalon"), {}, 0.98) for lanes in (1, 8)),
+        ("adaptive", Hardware(8, "avalon"), {}, 0.98),
+        *(exhaustive("adaptive", Hardware(lanes, "avalon"), {}, 0.98) for lanes in (1, 2, 4)),
     ],
 )
 def test_classifying_keeps_its_rate(model, hardware, fixed, beats_per_clock):

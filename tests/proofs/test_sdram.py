@@ -6,6 +6,7 @@ from bgseg.hdl.sdram.chips import CHIPS, DEFAULT_CHIP, Chip
 from bgseg.hdl.sdram.controller import SdramController
 from bgseg.hdl.sdram.timers import SdramTimers
 from proofs.sdram import controller
+from support.marks import exhaustive
 
 pytestmark = pytest.mark.slow
 
@@ -23,15 +24,15 @@ BRIEF = BriefChip("brief", _TIMES, DEFAULT_CHIP.rows, DEFAULT_CHIP.columns)
     ("chip", "cas_latency", "aligned"),
     [
         (DEFAULT_CHIP.name, 2, True),
-        (DEFAULT_CHIP.name, 2, False),
-        ("MT48LC16M16A2-75", 3, True),
+        exhaustive(DEFAULT_CHIP.name, 2, False),
+        exhaustive("MT48LC16M16A2-75", 3, True),
     ],
 )
 def test_the_controller_keeps_the_datasheet(chip, cas_latency, aligned, tmp_path):
     controller(CHIPS[chip], 133, cas_latency, aligned=aligned).prove(tmp_path)
 
 
-@pytest.mark.parametrize("aligned", [True, False])
+@pytest.mark.parametrize("aligned", [True, exhaustive(False)])
 def test_the_proof_is_not_vacuous(aligned, tmp_path):
     proof = controller(BRIEF, 133, 2, aligned=aligned)
     assert proof.reached(tmp_path, depth=100) == proof.covers

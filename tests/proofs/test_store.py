@@ -9,6 +9,7 @@ from bgseg.hdl.dma.model_dma import ModelDma
 from bgseg.spec.frames import MIN_SIZE
 from bgseg.spec.parameters import Parameters
 from proofs.store import store
+from support.marks import exhaustive
 
 pytestmark = pytest.mark.slow
 
@@ -27,7 +28,12 @@ def small(monkeypatch):
 
 @pytest.mark.parametrize(
     ("model", "lanes", "memory_width"),
-    [("adaptive", 1, 16), ("paper", 1, 16), ("adaptive", 4, 32), ("paper", 8, 512)],
+    [
+        ("adaptive", 1, 16),
+        ("adaptive", 4, 32),
+        exhaustive("paper", 1, 16),
+        exhaustive("paper", 8, 512),
+    ],
 )
 def test_the_dma_keeps_the_rules(model, lanes, memory_width, tmp_path):
     config = CoreConfig(Parameters(model), lanes=lanes, memory_width=memory_width)

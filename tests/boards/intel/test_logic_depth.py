@@ -15,7 +15,7 @@ from bgseg.boards.board import load_board
 from bgseg.boards.intel.top import IntelTop
 from bgseg.boards.lattice import ecp5
 from bgseg.host.build import Choices, design_for
-from bgseg.spec.models import FORMATS
+from support.marks import exhaustive
 
 LUT_NS, CARRY_NS, RAM_NS = 1.0, 0.12, 2.5  # A carry cell has two bits.
 LIMIT_NS = 9.0  # The rest of 100 MHz's period is for the registers and the clock's skew.
@@ -59,7 +59,7 @@ def longest_path(verilog, top, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", FORMATS)
+@pytest.mark.parametrize("model", ["adaptive", exhaustive("paper")])
 def test_the_cores_clock_has_time_for_every_path(model, tmp_path):
     design = design_for(load_board("de10-lite"), Choices(model, cpu="niosv"))
     ns, end = longest_path(IntelTop(design).verilog(), "top__system", tmp_path)

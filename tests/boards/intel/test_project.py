@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import product
 
 import pytest
 
@@ -12,6 +11,7 @@ from bgseg.boards.intel.computer import CPUS
 from bgseg.boards.intel.memory_blocks import Memory, blocks, fit, memories
 from bgseg.host.build import Choices, design_for, flow_for
 from bgseg.spec.models import DEFAULT_MODEL, FORMATS
+from support.marks import exhaustive, slow
 from support.quartus import commands
 
 QUICK = [
@@ -20,14 +20,18 @@ QUICK = [
     ("de10-lite", DEFAULT_MODEL, None),
     ("de2-115", "paper", "riscv"),
 ]
-SLOW = [  # Each model and kind of CPU on each family, and Nios II on the other boards.
-    *product(("de0-nano", "de0-cv", "de10-lite"), FORMATS, (None, "riscv", "niosv")),
-    *product(("de0-nano", "de1-soc", "de2-115"), [DEFAULT_MODEL], ["nios2"]),
+FULLEST = [
+    (board, DEFAULT_MODEL, cpu)
+    for board, cpu in (("de0-nano", "niosv"), ("de0-cv", "riscv"), ("de1-soc", "nios2"))
 ]
-BUILDS = [
-    pytest.param(build, marks=[] if build in QUICK else pytest.mark.slow, id=str(build))
-    for build in dict.fromkeys(QUICK + SLOW)
+EVERY = [
+    (board, model, cpu)
+    for board in CATALOG
+    for model in FORMATS
+    for cpu in (None, *CPUS, "riscv")
+    if board != "ulx3s"
 ]
+BUILDS = [*QUICK, *map(slow, FULLEST), *(exhaustive(b) for b in EVERY if b not in QUICK + FULLEST)]
 
 
 @cache
@@ -49,7 +53,7 @@ def port_bits(files):
     }
 
 
-@pytest.mark.parametrize("build", BUILDS)
+@pytest.mark.parametrize("build", BUILDS, ids=str)
 def test_the_project_hangs_together(build):
     files, board = project(*build).files, load_board(build[0])
     check_settings(files, board)

@@ -7,7 +7,7 @@ import pytest
 from bgseg.boards.board import load_board
 from bgseg.boards.lattice import ecp5
 from bgseg.host.build import Choices, design_for, flow_for
-from bgseg.spec.models import FORMATS
+from support.marks import exhaustive
 
 # The smallest device of each kind: its script, and how many LUTs and flip-flops it has. For a
 # Cyclone V, Yosys has no RAM with two clocks, so it gets only the core and the SDRAM controller.
@@ -21,8 +21,15 @@ PREPARE = "proc; delete t:$meminit_v2; memory -nomap; memory_map -attr ramstyle=
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", FORMATS)
-@pytest.mark.parametrize("name", DEVICES)
+@pytest.mark.parametrize(
+    ("name", "model"),
+    [
+        ("de0-nano", "adaptive"),
+        ("de0-cv", "paper"),
+        exhaustive("de0-nano", "paper"),
+        exhaustive("de0-cv", "adaptive"),
+    ],
+)
 def test_it_maps_and_fits_beside_a_cpu(name, model, tmp_path):
     script, luts, flip_flops = DEVICES[name]
     design = design_for(load_board(name), Choices(model, cpu="niosv"))

@@ -30,6 +30,7 @@ def test_the_ulx3s_gets_a_bitstream_that_meets_timing(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_it_reaches_133_mhz(tmp_path):
     """`make timing` routes the other cores at this clock."""
     options = ("--model", "paper", "--size", "1920x1080", "--clock-mhz", 133)

@@ -11,10 +11,10 @@ from bgseg.boards.lattice import ecp5
 from bgseg.boards.lattice.netlist import absorb_output_registers, synthesise
 from bgseg.host.vectors import story
 from bgseg.spec.frames import Size
-from bgseg.spec.models import FORMATS
 from support.clips import write_frames
 from support.commands import succeeds
 from support.exports import passes, run
+from support.marks import exhaustive
 
 SIZE = Size(19, 16)
 
@@ -59,7 +59,7 @@ def simulate(verilog, export, folder):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("model", FORMATS)
+@pytest.mark.parametrize("model", ["paper", exhaustive("adaptive")])
 def test_the_netlist_matches_golden(model, tmp_path):
     """Gates are slow, so the frames are far narrower than the line memories."""
     folder, clip = tmp_path / "ip", write_frames(tmp_path / "clip", story(SIZE))

@@ -19,6 +19,7 @@ from bgseg.spec.parameters import Parameters
 from bgseg.spec.ports import PROTOCOLS, Ports
 from bgseg.spec.registers import REGISTERS
 from support.avalon_benches import vip_packets
+from support.marks import exhaustive, slow
 
 PARAMETERS = Parameters("paper", {"training_frames": 8})
 AT_RESET = Size(19, 16)
@@ -146,12 +147,8 @@ def classes(frames):
     return pictures
 
 
-def slow(*values):
-    return pytest.param(values, marks=pytest.mark.slow)
-
-
-BUILDS = [("vip", 4), slow("vip", 1), slow("vip", 2), slow("vip", 8)]
-BUILDS += [slow("plain", 1), slow("plain", 8)]
+BUILDS = [("vip", 4), slow(("vip", 1)), exhaustive(("vip", 2)), exhaustive(("vip", 8))]
+BUILDS += [slow(("plain", 8)), exhaustive(("plain", 1))]
 ID = "{0[0]}{0[1]}".format
 any_video = pytest.mark.parametrize("build", BUILDS, indirect=True, ids=ID, scope="module")
 vip_only = pytest.mark.parametrize("build", BUILDS[:4], indirect=True, ids=ID, scope="module")

@@ -17,11 +17,11 @@ from bgseg.spec.parameters import Parameters, settings_of
 from bgseg.spec.passes import Pass
 from bgseg.spec.pixels import GREY, YCBCR422
 from bgseg.spec.zones import GRID, free_zones, tile_size
+from support.marks import exhaustive, slow
 from support.raster import from_beats, run_frame, set_geometry, tags
 
 REGISTERS = {name: setting.bits for name, setting in settings_of("adaptive").items()}
 MAX_WIDTH = 661
-slow = pytest.mark.slow
 
 
 def bits_of(array, dtype):
@@ -102,11 +102,11 @@ class Pair:
 
 BUILDS = {
     "1x-2-colour": (1, 2, YCBCR422),
-    "2x-8-colour": pytest.param((2, 8, YCBCR422), marks=slow),
-    "1x-2-grey": pytest.param((1, 2, GREY), marks=slow),
-    "1x-8-colour": pytest.param((1, 8, YCBCR422), marks=slow),
-    "4x-2-colour": pytest.param((4, 2, YCBCR422), marks=slow),
-    "8x-8-grey": pytest.param((8, 8, GREY), marks=slow),
+    "2x-8-colour": slow((2, 8, YCBCR422)),
+    "1x-2-grey": slow((1, 2, GREY)),
+    "1x-8-colour": exhaustive((1, 8, YCBCR422)),
+    "4x-2-colour": slow((4, 2, YCBCR422)),
+    "8x-8-grey": exhaustive((8, 8, GREY)),
 }
 
 
@@ -213,7 +213,7 @@ def test_the_widest_frame_takes_a_beat_a_clock_and_three_lines_more(pair):
     assert pair.clocks <= (size.height + RADIUS_Y) * beats_per_line(size.width, pair.lanes) + 130
 
 
-@slow
+@pytest.mark.slow
 @pytest.mark.parametrize("level", [0, 255])
 def test_the_light_estimators_do_not_overflow_on_the_largest_frame(pair, level):
     size = Size(MAX_WIDTH, 2160)

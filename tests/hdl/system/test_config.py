@@ -14,6 +14,7 @@ from bgseg.spec.errors import InputError
 from bgseg.spec.frames import Size
 from bgseg.spec.parameters import Parameters
 from bgseg.spec.pixels import GREY, YCBCR422
+from support.marks import exhaustive
 
 
 def config(size=VGA, model="paper", chip=DEFAULT_CHIP, lanes=1, **others):
@@ -61,9 +62,10 @@ def test_what_cannot_work_is_refused(settings, message):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "clock_mhz"), [("paper", 46), ("paper", 23), ("adaptive", 23)])
+@pytest.mark.parametrize("clock_mhz", [46, 23, *map(exhaustive, (133, 100, 50))])
+@pytest.mark.parametrize("model", ["paper", exhaustive("adaptive")])
 def test_the_camera_never_fills_its_fifo_if_there_is_no_screen(model, clock_mhz):
-    """Whole lines at the camera's pace, in every pass. These clocks have the least to spare."""
+    """Whole lines at the camera's pace, in every pass. 46 and 23 MHz have the least to spare."""
     system, size = config(model=model, clock_mhz=clock_mhz, baud=115200, vga=False), Size(640, 32)
     parameters = system.core.parameters.replace(training_frames=8)
     with open_engine("rtl", parameters, size, Hardware(clock_mhz=clock_mhz)) as driver:

@@ -22,6 +22,7 @@ from bgseg.spec.pattern import Script
 from bgseg.spec.registers import ADDRESS_BITS, REGISTERS
 from bgseg.spec.system import CPU_REGISTERS
 from support.cpu import Cpu
+from support.marks import exhaustive
 from support.programs import compile_program
 from support.screen import assert_alike, expected_screen, screen
 from support.surveillance import alarm_lines, golden_alarms
@@ -130,7 +131,7 @@ def test_there_is_no_verdict_if_the_cpu_has_interfered(name, value):
     assert not board.leds & VERDICTS
 
 
-@pytest.mark.parametrize("model", ["paper", pytest.param("adaptive", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("model", ["paper", exhaustive("adaptive")])
 def test_the_firmware_prints_the_alarm_for_the_parcel_on_a_bare_board(tmp_path, model):
     board = SystemBench(None if model == "paper" else small_config(model))
     config, core = board.config, board.config.core
@@ -268,7 +269,15 @@ def test_an_overflow_or_a_glitch_damages_one_frame_and_the_button_starts_afresh(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "clock"), [("adaptive", "default"), ("paper", "slowest")])
+@pytest.mark.parametrize(
+    ("model", "clock"),
+    [
+        ("adaptive", "default"),
+        exhaustive("adaptive", "slowest"),
+        exhaustive("paper", "default"),
+        exhaustive("paper", "slowest"),
+    ],
+)
 def test_at_full_size_and_rate_nothing_is_lost_and_the_screen_never_starves(model, clock):
     """Every pass, with the sensor's real timing and the ULX3S's SDRAM, which is the slowest. The
     slowest clock is the least at which the camera keeps its full rate."""

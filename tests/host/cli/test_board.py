@@ -74,6 +74,7 @@ def test_the_sdram_test_tells_a_bad_pin_from_a_wrong_phase(board, faults, diagno
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_sdram_test_on_32_data_pins_at_the_default_clock_and_baud(monkeypatch):
     for name in ("PATIENCE", "GREETING_PATIENCE"):  # A full packet is over a million clocks.
         monkeypatch.setattr(serial_line, name, 300)

@@ -10,6 +10,7 @@ import pytest
 from support.clips import story, write_frames, write_video
 from support.commands import refused, succeeds, verdict
 from support.exports import AXI, HD, KINDS, cut, edited, exported
+from support.marks import exhaustive
 
 WIDE = KINDS["plain"]
 
@@ -35,10 +36,10 @@ def test_a_clip_is_scaled_to_the_full_width(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("options", KINDS.values(), ids=KINDS)
-def test_each_kind_of_export_passes_the_suite(options):
-    cases = succeeds(*regress(exported(*options)[0]))["cases"]
-    assert len(cases) == (13 if "paper" in options else 14)  # `shadows` is for `adaptive` alone.
+@pytest.mark.parametrize("kind", [exhaustive(kind) if kind == "vip" else kind for kind in KINDS])
+def test_each_kind_of_export_passes_the_suite(kind):
+    cases = succeeds(*regress(exported(*KINDS[kind])[0]))["cases"]
+    assert len(cases) == (14 if kind == "adaptive" else 13)  # `shadows` is for `adaptive` alone.
     assert all(case["classified_frames"] for case in cases)
 
 
@@ -75,7 +76,7 @@ def test_a_cut_line_memory_is_caught_and_traced(tmp_path):
 @pytest.mark.parametrize(
     ("edit", "complaint"),
     [
-        ((r"\(memory_readdatavalid\)", "(1'b0)"), "a hang"),
+        exhaustive((r"\(memory_readdatavalid\)", "(1'b0)"), "a hang"),
         (added("integer n; always @(posedge clk) while (!reset) n = n + 1;"), "never ends"),
         (added("wire n = !n;"), "did not converge"),
     ],

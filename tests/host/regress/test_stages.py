@@ -15,6 +15,7 @@ from bgseg.host.regress.stages import StageTracer
 from bgseg.host.regress.suite import HARDWARE, cases_of
 from bgseg.spec.passes import Pass
 from support.commands import verdict
+from support.marks import exhaustive, slow
 
 
 @contextmanager
@@ -35,10 +36,7 @@ def traced(model, hardware, script):
 
 @pytest.mark.parametrize(
     ("model", "hardware"),
-    [
-        ("paper", HARDWARE[0]),
-        *(pytest.param("adaptive", each, marks=pytest.mark.slow) for each in HARDWARE[:2]),
-    ],
+    [("paper", HARDWARE[0]), slow("adaptive", HARDWARE[0]), exhaustive("adaptive", HARDWARE[1])],
 )
 def test_a_sound_core_has_no_wrong_stage(model, hardware):
     """Else a mismatch would be blamed on the wrong one."""
@@ -60,6 +58,7 @@ def test_nor_has_it_after_a_reset_in_a_frame():
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_slip_of_one_clock_is_traced_to_the_scorer(plant, tmp_path):
     plant(scorer.score, "p.rough + p.texture", "p.rough + p._register(p.texture, '', 'late')")
     options = "--model", "adaptive", "--lanes", 1, "--grey", "--case", "scene"

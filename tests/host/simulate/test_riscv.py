@@ -33,6 +33,7 @@ def crowd(size):
         yield pixels
 
 
+@pytest.mark.exhaustive
 def test_it_equals_golden_with_a_full_queue_of_blobs_at_the_cameras_own_rate(tmp_path):
     """With the core at 50 MHz the CPU's clock is 48, and its bus is at its slowest."""
     size = Size(320, 240)
@@ -45,6 +46,7 @@ def test_it_equals_golden_with_a_full_queue_of_blobs_at_the_cameras_own_rate(tmp
     assert "warning: frames with too many blobs: 8" in result["serial"]
 
 
+@pytest.mark.exhaustive
 def test_a_bare_board_passes_its_self_check_though_the_tracker_holds_the_mover(
     tmp_path, monkeypatch
 ):

@@ -13,6 +13,7 @@ from bgseg.host.simulate import scenario
 from bgseg.spec.frames import Size
 from support.clips import write_frames, write_video
 from support.commands import bgseg, succeeds, verdict
+from support.marks import exhaustive
 from support.whole_board import BAG, ROOM, bag_frames, command, use_sensor
 
 pytestmark = pytest.mark.slow
@@ -36,7 +37,7 @@ def near(pixels, colour, tolerance):
 
 
 @pytest.mark.parametrize(
-    ("board", "model", "tolerance"), [("ulx3s", "adaptive", 4), ("de0-cv", "paper", 17)]
+    ("board", "model", "tolerance"), [("ulx3s", "adaptive", 4), exhaustive("de0-cv", "paper", 17)]
 )
 def test_a_bag_at_the_cameras_pins_is_an_alarm_on_the_serial_line_the_led_and_the_screen(
     tmp_path, board, model, tolerance
@@ -100,6 +101,7 @@ class TestWithoutACpu:
         assert (tmp_path / "out/simulation/screen.mp4").exists()
 
 
+@pytest.mark.exhaustive
 def test_a_frame_that_is_thinned_and_cropped_from_the_sensors_is_the_clips(tmp_path):
     """On a board with no screen, at an odd size, and in colour."""
     size, random = Size(33, 25), np.random.default_rng(1)
